@@ -1,0 +1,1 @@
+"""ABIs, and the platform's libraries and symbols by API level."""

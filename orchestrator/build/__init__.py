@@ -1,0 +1,1 @@
+"""Planning, CMake invocation, the result cache, the gate and staging into dist/."""

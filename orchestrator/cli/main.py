@@ -1,0 +1,58 @@
+"""The `orchestrate` command, and the one place where errors become exit codes."""
+
+import os
+import sys
+from textwrap import indent
+from typing import Annotated, NoReturn
+
+import typer
+
+from orchestrator import __version__
+from orchestrator.errors import OrchestrateError
+from orchestrator.text import printable
+
+app = typer.Typer(
+    help="Build ML runtimes for Android, and know before you ship that they will load.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+# A command's module imports the library inside its function, so that start-up stays quick.
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"orchestrate {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def _fail(error: OrchestrateError) -> NoReturn:
+    if os.environ.get("ORCHESTRATE_TRACEBACK"):
+        raise error
+    lines = [f"error: {error.message}"]
+    if error.detail:
+        lines.append(indent(error.detail.rstrip(), "  "))
+    if error.fix:
+        lines.append(f"  fix: {error.fix}")
+    print(printable("\n".join(lines)), file=sys.stderr)
+    sys.exit(error.exit_code)
+
+
+def main() -> None:
+    try:
+        app(prog_name="orchestrate")
+    except OrchestrateError as error:
+        _fail(error)
+    except OSError as error:
+        _fail(OrchestrateError(str(error), fix="check free space and permissions, then run again"))

@@ -1,0 +1,17 @@
+"""How the library tells its caller what it is doing."""
+
+
+class Progress:
+    """Silent by default; the command line overrides these."""
+
+    def note(self, text: str) -> None:
+        """One line worth keeping, such as which toolchain was chosen."""
+
+    def step(self, task: str, text: str, done: int = 0, total: int = 0) -> None:
+        """`task` (an ABI or a download) is now at `text`; `total` is 0 when unknown."""
+
+    def finish(self, task: str, text: str) -> None:
+        """`task` is over."""
+
+
+SILENT = Progress()

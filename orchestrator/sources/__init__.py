@@ -1,0 +1,1 @@
+"""Pinned downloads, unpacking, patches and local folders."""

@@ -1,0 +1,1 @@
+"""NDK discovery, the embedded toolchain and the host compiler."""
