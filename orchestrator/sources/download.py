@@ -1,0 +1,127 @@
+"""Fetching a pinned file. No package code runs, and nothing but the pinned bytes is kept."""
+
+import ssl
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import httpx2
+from packaging.utils import canonicalize_name
+from unearth import Link
+from unearth.auth import MultiDomainBasicAuth
+from unearth.collector import collect_links_from_location
+from unearth.fetchers import PyPIClient
+
+from orchestrator import cache
+from orchestrator.errors import DownloadError
+from orchestrator.progress import Progress
+from orchestrator.sources.archive import Archive
+from orchestrator.sources.index import IndexSettings, index_settings
+from orchestrator.sources.logs import captured_warnings
+
+ATTEMPTS = 3
+# The pin is of the file as stored, so nothing may be compressed or expanded on the way.
+_AS_STORED = {"Accept-Encoding": "identity"}
+
+
+def download(name: str, archive: Archive, progress: Progress) -> Path:
+    """The archive's file in the cache, fetched if need be."""
+    file_name = archive.file or Link(archive.url or "").filename or name
+
+    def fill(folder: Path) -> None:
+        settings = index_settings()
+        with _client(settings) as client, captured_warnings("unearth") as failures:
+            for link in _links(archive, settings, client, failures):
+                if _fetch(client, link, folder / file_name, name, progress, failures):
+                    _check_hash(folder / file_name, link, archive.sha256)
+                    return
+        raise DownloadError(
+            f"cannot download {file_name}",
+            detail="\n".join(failures) or "no configured index lists that file",
+            fix="check the network and `pip config list`; "
+            "offline, put the file in a folder and set PIP_FIND_LINKS to it",
+        )
+
+    entry = cache.entry_path("downloads", "sha256", archive.sha256[:16])
+    # One file lies there, under the name that it was first asked for by.
+    return next(cache.ensure(entry, fill, progress).iterdir())
+
+
+def _client(settings: IndexSettings) -> PyPIClient:
+    context = httpx2.create_ssl_context()
+    try:
+        if settings.ca_bundle:
+            context.load_verify_locations(settings.ca_bundle)
+        if settings.client_certificate:
+            context.load_cert_chain(settings.client_certificate)
+    except (OSError, ssl.SSLError) as error:
+        raise DownloadError(
+            f"a configured certificate cannot be loaded: {error}",
+            fix="check cert and client-cert in `pip config list`, and REQUESTS_CA_BUNDLE",
+        ) from error
+    client = PyPIClient(
+        trusted_hosts=settings.trusted_hosts,
+        verify=context,
+        proxy=settings.proxy,
+        timeout=settings.timeout,
+        follow_redirects=True,
+    )
+    client.auth = MultiDomainBasicAuth(prompting=False, index_urls=list(settings.index_urls))
+    return client
+
+
+def _location(text: str) -> Link:
+    return Link(text) if "://" in text else Link.from_path(Path(text).expanduser().resolve())
+
+
+def _links(
+    archive: Archive, settings: IndexSettings, client: PyPIClient, failures: list[str]
+) -> Iterator[Link]:
+    """Places that offer the file, nearest first."""
+    pages = [(_location(folder), True) for folder in settings.find_links]
+    if archive.package:
+        project = canonicalize_name(archive.package)
+        pages += [(_location(f"{i.rstrip('/')}/{project}/"), False) for i in settings.index_urls]
+    wanted = archive.file or Link(archive.url or "").filename
+    for page, is_flat in pages:
+        try:
+            links = collect_links_from_location(client, page, expand=is_flat)
+            yield from (link for link in links if link.filename == wanted)
+        except (httpx2.HTTPError, ValueError) as error:
+            failures.append(f"{page.redacted}: {error}")
+    if archive.url:
+        yield Link(archive.url)
+
+
+def _fetch(
+    client: PyPIClient, link: Link, target: Path, task: str, progress: Progress, failures: list[str]
+) -> bool:
+    for attempt in range(ATTEMPTS):
+        time.sleep(attempt)
+        try:
+            with client.get_stream(link.url_without_fragment, headers=_AS_STORED) as response:
+                if response.is_error:
+                    failures.append(f"{link.redacted}: HTTP {response.status_code}")
+                    if response.is_client_error:
+                        return False
+                    continue
+                total = int(response.headers.get("Content-Length", 0))
+                with target.open("wb") as stream:
+                    for chunk in response.iter_raw(2**20):
+                        stream.write(chunk)
+                        progress.step(task, f"downloading {target.name}", stream.tell(), total)
+                return True
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            failures.append(f"{link.redacted}: {error}")
+    return False
+
+
+def _check_hash(file: Path, link: Link, pinned: str) -> None:
+    actual = cache.file_sha256(file)
+    if actual != pinned:
+        raise DownloadError(
+            f"{link.redacted} is not the pinned file",
+            detail=f"pinned sha256   {pinned}\nreceived sha256 {actual}",
+            fix="check the index or proxy that served it; if the file changed on purpose, "
+            "update sha256 in the recipe",
+        )

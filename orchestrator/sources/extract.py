@@ -1,0 +1,78 @@
+"""Unpacking zip and tar archives without leaving the destination."""
+
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from orchestrator.errors import InputError
+from orchestrator.sources.selection import is_selected
+
+MAX_MEMBERS = 500_000
+MAX_UNPACKED_BYTES = 16 * 2**30
+
+
+def extract(packed: Path, folder: Path, include: Sequence[str], exclude: Sequence[str]) -> None:
+    try:
+        if tarfile.is_tarfile(packed):
+            _extract_tar(packed, folder, include, exclude)
+        else:
+            _extract_zip(packed, folder, include, exclude)
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError) as error:
+        raise InputError(
+            f"cannot unpack {packed.name}: {error}", fix="pin a whole zip, wheel or tar archive"
+        ) from error
+
+
+def _destinations(
+    packed: Path, sizes: dict[str, int], include: Sequence[str], exclude: Sequence[str]
+) -> dict[str, str]:
+    """For each wanted member, its path in the destination."""
+    if len(sizes) > MAX_MEMBERS or sum(sizes.values()) > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{packed.name} unpacks to over {MAX_MEMBERS:,} files "
+            f"or {MAX_UNPACKED_BYTES // 2**30} GiB",
+            fix="unpack it yourself and use `path` in the recipe",
+        )
+    paths = {name: PurePosixPath(name) for name in sizes}
+    for name, path in paths.items():
+        if path.is_absolute() or ".." in path.parts:
+            raise InputError(f"{packed.name} has a member outside its own folder: {name!r}")
+    tops = {path.parts[0] if len(path.parts) > 1 else None for path in paths.values()}
+    skipped = 1 if len(tops) == 1 and None not in tops else 0
+    stripped = {name: "/".join(path.parts[skipped:]) for name, path in paths.items()}
+    wanted = {name: to for name, to in stripped.items() if is_selected(to, include, exclude)}
+    if not wanted:
+        raise InputError(
+            f"no file of {packed.name} is selected", fix="check the source's include and exclude"
+        )
+    return wanted
+
+
+def _extract_tar(
+    packed: Path, folder: Path, include: Sequence[str], exclude: Sequence[str]
+) -> None:
+    with tarfile.open(packed) as archive:
+        members = [member for member in archive if not member.isdir()]
+        wanted = _destinations(packed, {m.name: m.size for m in members}, include, exclude)
+        for member in members:
+            if member.name in wanted:
+                link = wanted.get(member.linkname, "") if member.islnk() else member.linkname
+                renamed = member.replace(name=wanted[member.name], linkname=link, deep=False)
+                archive.extract(renamed, folder, filter="data")
+
+
+def _extract_zip(
+    packed: Path, folder: Path, include: Sequence[str], exclude: Sequence[str]
+) -> None:
+    with zipfile.ZipFile(packed) as archive:
+        members = [member for member in archive.infolist() if not member.is_dir()]
+        wanted = _destinations(packed, {m.filename: m.file_size for m in members}, include, exclude)
+        for member in members:
+            if member.filename in wanted:
+                member.filename = wanted[member.filename]
+                written = Path(archive.extract(member, folder))
+                if member.external_attr >> 16 & 0o100:
+                    written.chmod(0o755)
