@@ -1,0 +1,64 @@
+"""Bounds-checked reading, shared by the binary formats."""
+
+import mmap
+import struct
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import FormatError
+
+Bytes = bytes | mmap.mmap
+
+MAP_FROM_SIZE = 8 << 20
+"""Smaller files are read whole: a mapping holds a file descriptor, and apps have many files."""
+
+
+def read_file(path: Path) -> Bytes:
+    with path.open("rb") as stream:
+        if path.stat().st_size < MAP_FROM_SIZE:
+            return stream.read()
+        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def take(data: Bytes, offset: int, size: int, what: str) -> bytes:
+    if offset < 0 or size < 0 or offset + size > len(data):
+        raise FormatError(f"truncated or corrupt: {what} lies past the end of the file")
+    return data[offset : offset + size]
+
+
+def unpack(layout: str, data: Bytes, offset: int, what: str) -> tuple[Any, ...]:
+    return struct.unpack(layout, take(data, offset, struct.calcsize(layout), what))
+
+
+def unpack_table(
+    layout: str, data: Bytes, offset: int, count: int, what: str
+) -> list[tuple[Any, ...]]:
+    table = take(data, offset, count * struct.calcsize(layout), what)
+    return list(struct.iter_unpack(layout, table))
+
+
+def leb128(data: Bytes, offset: int, *, signed: bool = False) -> tuple[int, int]:
+    """A variable-length integer, and the offset after it."""
+    value = 0
+    for index, byte in enumerate(data[offset : offset + 10]):
+        value |= (byte & 0x7F) << 7 * index
+        if byte < 0x80:
+            if signed and byte & 0x40:
+                value -= 1 << 7 * (index + 1)
+            return value, offset + index + 1
+    raise FormatError("truncated or corrupt: a variable-length number does not end")
+
+
+def c_strings(table: bytes, offsets: Iterable[int]) -> list[str]:
+    """The NUL-terminated strings at `offsets`."""
+    # Linkers let names share a tail, but not so much that a small table spells gigabytes.
+    budget = 16 * len(table) + (1 << 20)
+    strings = []
+    for offset in offsets:
+        end = table.find(0, offset) if 0 <= offset < len(table) else -1
+        budget -= end - offset
+        if end < 0 or budget < 0:
+            raise FormatError("corrupt: a name runs past the end of its string table")
+        strings.append(table[offset:end].decode(errors="surrogateescape"))
+    return strings

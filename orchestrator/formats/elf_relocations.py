@@ -1,0 +1,82 @@
+"""Which symbols and relocation types an ELF file uses, in plain and Android's packed tables."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from orchestrator.errors import FormatError
+from orchestrator.formats import elf_constants as c
+from orchestrator.formats.binary import leb128
+
+if TYPE_CHECKING:
+    from orchestrator.formats.elf import Elf
+
+_SAME_INFO, _SAME_OFFSET_STEP, _SAME_ADDEND, _HAS_ADDEND = 1, 2, 4, 8
+
+
+class Relocation(NamedTuple):
+    type: int
+    symbol_index: int
+    packed: bool
+
+
+def read_relocations(elf: "Elf") -> frozenset[Relocation]:
+    dynamic = elf.dynamic
+    plt_words = 3 if dynamic.get(c.DT_PLTREL) == c.DT_RELA else 2
+    plain: set[int] = set()
+    for tag, size_tag, words in (
+        (c.DT_REL, c.DT_RELSZ, 2),
+        (c.DT_RELA, c.DT_RELASZ, 3),
+        (c.DT_JMPREL, c.DT_PLTRELSZ, plt_words),
+    ):
+        if tag in dynamic:
+            size = dynamic.get(size_tag, 0)
+            table = memoryview(elf.read(dynamic[tag], size - size % (words * elf.bits // 8)))
+            plain.update((table.cast("Q") if elf.bits == 64 else table.cast("I"))[1::words])
+    packed: set[int] = set()
+    for tag, size_tag in (
+        (c.DT_ANDROID_REL, c.DT_ANDROID_RELSZ),
+        (c.DT_ANDROID_RELA, c.DT_ANDROID_RELASZ),
+    ):
+        if tag in dynamic:
+            packed |= _packed_infos(elf.read(dynamic[tag], dynamic.get(size_tag, 0)))
+    type_range = 1 << (32 if elf.bits == 64 else 8)
+    return frozenset(
+        Relocation(info % type_range, info % (1 << elf.bits) // type_range, infos is packed)
+        for infos in (plain, packed)
+        for info in infos
+    )
+
+
+def _packed_infos(table: bytes) -> set[int]:
+    """The r_info values of an APS2 table: groups of relocations that state shared fields once."""
+    if table[:4] != b"APS2":
+        raise FormatError("corrupt: the packed relocations do not start with APS2")
+    offset = 4
+
+    def number() -> int:
+        nonlocal offset
+        value, offset = leb128(table, offset, signed=True)
+        return value
+
+    infos = set()
+    remaining, _ = number(), number()
+    while remaining > 0:
+        size, flags = number(), number()
+        if size <= 0:
+            raise FormatError("corrupt: a group of packed relocations is empty")
+        remaining -= size
+        own_offset, own_info = not flags & _SAME_OFFSET_STEP, not flags & _SAME_INFO
+        own_addend = flags & _HAS_ADDEND and not flags & _SAME_ADDEND
+        if not own_offset:
+            number()
+        if not own_info:
+            infos.add(number())
+        if flags & _HAS_ADDEND and not own_addend:
+            number()
+        for _ in range(size if own_offset or own_info or own_addend else 0):
+            if own_offset:
+                number()
+            if own_info:
+                infos.add(number())
+            if own_addend:
+                number()
+    return infos

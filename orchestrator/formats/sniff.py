@@ -1,0 +1,30 @@
+"""Telling what a file really is from its first bytes."""
+
+ELF_MAGIC = b"\x7fELF"
+ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+
+LFS_POINTER = "a Git LFS pointer"
+WEB_PAGE = "an HTML page"
+
+_SIGNATURES = {
+    (b"version https://git-lfs",): LFS_POINTER,
+    (b"<!doctype html", b"<html", b"<head"): WEB_PAGE,
+    (b"<?xml",): "an XML document",
+    (b"\x7felf",): "an ELF file",
+    (b"!<arch>", b"!<thin>"): "a static library",
+    (b"input(", b"input (", b"group(", b"group (", b"/* gnu ld script"): "a linker script",
+    (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe"): "an Apple (Mach-O) binary",
+    (b"mz",): "a Windows binary",
+    (b"pk\x03\x04", b"pk\x05\x06"): "a zip archive",
+    (b"\x1f\x8b",): "a gzip file",
+    (b"dex\n",): "a DEX file",
+}
+
+
+def describe(head: bytes) -> str:
+    """A phrase that completes "it is ..."."""
+    if not head:
+        return "empty"
+    start = head.removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    known = (name for magic, name in _SIGNATURES.items() if start.startswith(magic))
+    return next(known, "of an unknown format")
