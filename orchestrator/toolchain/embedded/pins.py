@@ -1,0 +1,55 @@
+"""The pinned wheel that carries the compiler."""
+
+import platform
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from orchestrator import sources
+from orchestrator.errors import ToolchainError
+from orchestrator.progress import Progress
+from orchestrator.resources import TOOLCHAINS_DIR
+
+_MACHINES = {"amd64": "x86_64", "aarch64": "arm64"}
+
+
+@cache
+def pins() -> dict[str, Any]:
+    return tomllib.loads((TOOLCHAINS_DIR / "pins.toml").read_text(encoding="utf-8"))
+
+
+def host_system() -> str:
+    return platform.system().lower()
+
+
+def host_tag() -> str:
+    """The NDK's name for this host, which says x86_64 on every processor."""
+    return f"{host_system()}-x86_64"
+
+
+def wheel_archive() -> sources.Archive:
+    machine = platform.machine().lower()
+    host = f"{host_system()}-{_MACHINES.get(machine, machine)}"
+    if host not in pins()["hosts"]:
+        raise ToolchainError(
+            f"the embedded toolchain does not run on {host}",
+            fix=f"install an Android NDK, or build on one of {', '.join(pins()['hosts'])}",
+        )
+    return sources.Archive(package=pins()["package"], **pins()["hosts"][host])
+
+
+def _selection() -> dict[str, Any]:
+    patches = sorted((TOOLCHAINS_DIR / "patches").glob("*.patch"))
+    return {"include": pins()["include"], "patches": patches}
+
+
+def wheel_path() -> Path:
+    """The package's folder, inside its cache entry."""
+    package: str = pins()["package"]
+    return sources.unpacked_path(package, wheel_archive(), **_selection()) / package
+
+
+def fetch_wheel(progress: Progress) -> Path:
+    sources.unpack(pins()["package"], wheel_archive(), **_selection(), progress=progress)
+    return wheel_path()

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <linux/auxvec.h>
+#include <linux/elf.h>
+#include <sys/cdefs.h>

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <bits/getopt.h>
+
+#define no_argument 0
+#define required_argument 1
+#define optional_argument 2
+
+struct option {
+  const char* name;
+  int has_arg;
+  int* flag;
+  int val;
+};
+
+__BEGIN_DECLS
+
+int getopt_long(int, char* const*, const char*, const struct option*, int*);
+
+__END_DECLS

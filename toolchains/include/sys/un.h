@@ -1,0 +1,4 @@
+#pragma once
+
+#include <linux/un.h>
+#include <sys/socket.h>

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <bits/wait.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+__BEGIN_DECLS
+
+pid_t wait(int*);
+pid_t waitpid(pid_t, int*, int);
+pid_t wait4(pid_t, int*, int, struct rusage*);
+
+__END_DECLS
