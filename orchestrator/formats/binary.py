@@ -60,5 +60,5 @@ def c_strings(table: bytes, offsets: Iterable[int]) -> list[str]:
         budget -= end - offset
         if end < 0 or budget < 0:
             raise FormatError("corrupt: a name runs past the end of its string table")
-        strings.append(table[offset:end].decode(errors="surrogateescape"))
+        strings.append(table[offset:end].decode(errors="backslashreplace"))
     return strings

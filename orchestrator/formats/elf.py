@@ -9,7 +9,7 @@ from typing import NamedTuple
 from orchestrator.errors import FormatError
 from orchestrator.formats import elf_constants as c
 from orchestrator.formats.binary import Bytes, c_strings, read_file, take, unpack, unpack_table
-from orchestrator.formats.elf_relocations import Relocation, read_relocations
+from orchestrator.formats.elf_relocations import Relocations
 from orchestrator.formats.elf_symbols import Symbol, SymbolTable
 from orchestrator.formats.sniff import ELF_MAGIC, describe
 
@@ -121,7 +121,7 @@ class Elf:
         return None if symbol is None else self.read(symbol.value, symbol.size)
 
     @cached_property
-    def dynamic_entries(self) -> list[tuple[int, ...]]:
+    def dynamic_entries(self) -> list[tuple[int, int]]:
         """Each (tag, value), in order. Empty for a static executable."""
         for segment in self.segments_of(c.PT_DYNAMIC):
             count = segment.file_size // (self.bits // 4)
@@ -132,7 +132,7 @@ class Elf:
 
     @cached_property
     def dynamic(self) -> Mapping[int, int]:
-        return {tag: value for tag, value in self.dynamic_entries}
+        return dict(self.dynamic_entries)
 
     @cached_property
     def string_table(self) -> bytes:
@@ -215,6 +215,5 @@ class Elf:
         return self.symbols.undefined
 
     @cached_property
-    def relocations(self) -> frozenset[Relocation]:
-        """Each distinct pair of relocation type and symbol, from plain and packed tables."""
-        return read_relocations(self)
+    def relocations(self) -> Relocations:
+        return Relocations(self)

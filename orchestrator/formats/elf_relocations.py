@@ -1,6 +1,7 @@
 """Which symbols and relocation types an ELF file uses, in plain and Android's packed tables."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Container
+from typing import TYPE_CHECKING
 
 from orchestrator.errors import FormatError
 from orchestrator.formats import elf_constants as c
@@ -12,13 +13,22 @@ if TYPE_CHECKING:
 _SAME_INFO, _SAME_OFFSET_STEP, _SAME_ADDEND, _HAS_ADDEND = 1, 2, 4, 8
 
 
-class Relocation(NamedTuple):
-    type: int
-    symbol_index: int
-    packed: bool
+class Relocations:
+    def __init__(self, elf: "Elf") -> None:
+        plain, packed = _infos(elf)
+        self._infos = plain | packed
+        self._shift = 32 if elf.bits == 64 else 8
+        self._type_mask = (1 << self._shift) - 1
+        self.types = {info & self._type_mask for info in self._infos}
+        self.packed_types = {info & self._type_mask for info in packed}
+
+    def symbol_indices(self, types: Container[int]) -> set[int]:
+        """The symbols that relocations of these types refer to; 0 stands for none."""
+        return {info >> self._shift for info in self._infos if info & self._type_mask in types}
 
 
-def read_relocations(elf: "Elf") -> frozenset[Relocation]:
+def _infos(elf: "Elf") -> tuple[set[int], set[int]]:
+    """The distinct r_info values of the plain tables, and of the packed ones."""
     dynamic = elf.dynamic
     plt_words = 3 if dynamic.get(c.DT_PLTREL) == c.DT_RELA else 2
     plain: set[int] = set()
@@ -38,12 +48,7 @@ def read_relocations(elf: "Elf") -> frozenset[Relocation]:
     ):
         if tag in dynamic:
             packed |= _packed_infos(elf.read(dynamic[tag], dynamic.get(size_tag, 0)))
-    type_range = 1 << (32 if elf.bits == 64 else 8)
-    return frozenset(
-        Relocation(info % type_range, info % (1 << elf.bits) // type_range, infos is packed)
-        for infos in (plain, packed)
-        for info in infos
-    )
+    return plain, {info % (1 << elf.bits) for info in packed}
 
 
 def _packed_infos(table: bytes) -> set[int]:

@@ -1,6 +1,6 @@
 """The dynamic symbol table of an ELF file, with its symbol versions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,6 +27,8 @@ class Symbol(NamedTuple):
     version: str | None
     hidden: bool
     """Not the default version of this name."""
+    number: int
+    """Its index in the table."""
 
     @property
     def weak(self) -> bool:
@@ -67,7 +69,8 @@ class SymbolTable(Mapping[str, Symbol]):
         name, info, defined = self._names[index], self._infos[index], self._sections[index] != 0
         version = self._version_indices[index] if self.has_versions else _UNVERSIONED
         tag = self._versions.get(version & ~_HIDDEN)
-        return Symbol(name, info & 15, info >> 4, defined, value, size, tag, version >= _HIDDEN)
+        hidden = version >= _HIDDEN
+        return Symbol(name, info & 15, info >> 4, defined, value, size, tag, hidden, index)
 
     def version_is_declared(self, index: int) -> bool:
         version = self._version_indices[index] & ~_HIDDEN if self.has_versions else _UNVERSIONED
@@ -99,6 +102,10 @@ class SymbolTable(Mapping[str, Symbol]):
             if exported and first.setdefault(name, index) != index:
                 further.setdefault(name, []).append(index)
         return first, further
+
+    def among(self, names: Set[str]) -> set[str]:
+        """Those of `names` that are exported."""
+        return self._exports[0].keys() & names
 
     def definitions(self, name: str) -> list[Symbol]:
         """Every exported version of `name`."""
@@ -159,7 +166,8 @@ def _version_records(elf: "Elf", tag: int, layout: str) -> Iterator[tuple[int, .
 
 
 def _defined_versions(elf: "Elf") -> Iterator[tuple[int, str]]:
-    indices, names = [], []
+    indices: list[int] = []
+    names: list[int] = []
     for offset, flags, index, first_name in _version_records(elf, c.DT_VERDEF, "<HHH6xII"):
         if not flags & _BASE_VERSION:
             indices.append(index)

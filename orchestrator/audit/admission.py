@@ -1,0 +1,79 @@
+"""Deciding whether a file is a library for Android at all."""
+
+from dataclasses import replace
+
+from orchestrator.android.abi import abi_of_machine
+from orchestrator.android.libraries import DESKTOP
+from orchestrator.audit.findings import Finding
+from orchestrator.audit.library import ABI_FOLDERS, Library, Place, Rejected
+from orchestrator.errors import FormatError
+from orchestrator.formats import elf_constants as c
+from orchestrator.formats.binary import Bytes
+from orchestrator.formats.elf import Elf
+from orchestrator.formats.sniff import LFS_POINTER, WEB_PAGE
+
+_CURES = {
+    LFS_POINTER: "run `git lfs install && git lfs pull`; in GitHub Actions, set `lfs: true`",
+    WEB_PAGE: "the download saved a web page; fetch the file from its direct address",
+}
+
+
+def unreadable(place: Place, error: FormatError) -> Finding:
+    cures = (cure for kind, cure in _CURES.items() if error.message.endswith(kind))
+    fix = next(cures, "build or download it again")
+    return place.finding("unreadable-file", error.message, fix)
+
+
+def admit(place: Place, data: Bytes) -> Library | Rejected:
+    """A Library has had its tables read, so no rule meets a FormatError in them."""
+    try:
+        elf = Elf(data)
+        built_for = abi_of_machine(elf.machine)
+        place = replace(place, abi=place.abi or (built_for.name if built_for else None))
+        if refusal := _wrong_machine(place, elf) or _desktop_binary(place, elf):
+            return Rejected(place, refusal)
+        library = Library(place, elf)
+        _read_tables(library)
+    except FormatError as error:
+        return Rejected(place, unreadable(place, error))
+    return library
+
+
+def _wrong_machine(place: Place, elf: Elf) -> Finding | None:
+    machine = c.MACHINE_NAMES.get(elf.machine, f"machine {elf.machine}")
+    if elf.machine == c.EM_QDSP6:
+        message = f"this is {machine} code, which Android's loader never opens"
+        return place.finding("coprocessor-file", message)
+    if place.abi is None:
+        message = f"it is built for {machine}, which is none of Android's four ABIs"
+        return place.finding("wrong-machine", message, "rebuild it with the NDK")
+    wanted = ABI_FOLDERS[place.abi]
+    if (elf.machine, elf.bits) == (wanted.elf_machine, wanted.bits):
+        return None
+    fix = f"rebuild it with -DANDROID_ABI={wanted.name}"
+    if (actual := abi_of_machine(elf.machine)) and actual.bits == elf.bits:
+        fix = f"move it to {actual.name}/, and put a build for {wanted.name} here"
+    message = f"it is a {elf.bits}-bit {machine} file, which no {place.abi} process can load"
+    return place.finding("wrong-machine", message, fix)
+
+
+def _desktop_binary(place: Place, elf: Elf) -> Finding | None:
+    names = (*elf.needed, (elf.interpreter or "").rpartition("/")[2], elf.soname or "")
+    if not (evidence := next(filter(DESKTOP.fullmatch, names), None)):
+        return None
+    return place.finding(
+        "glibc-binary",
+        f"it is built for desktop Linux: it is linked with {evidence}, which Android lacks",
+        "rebuild it with the NDK's compiler; renaming its dependencies will not make it work",
+        dependency=evidence,
+    )
+
+
+def _read_tables(library: Library) -> None:
+    elf = library.elf
+    if any(segment.offset + segment.file_size > len(elf.data) for segment in elf.loads):
+        raise FormatError("truncated or corrupt: a segment lies past the end of the file")
+    _ = elf.runpath, elf.android_api, len(elf.exports), library.lookups
+    used = elf.relocations.symbol_indices(elf.relocations.types)
+    if highest := max(used, default=0):
+        elf.symbols.at(highest)

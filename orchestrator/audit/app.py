@@ -1,0 +1,114 @@
+"""The inputs merged into one app, as Gradle would merge them. Rules read this and nothing else."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from orchestrator.android.abi import LOWEST_API
+from orchestrator.android.levels import NEWEST_API, Levels, since
+from orchestrator.android.platform import PLAY_TARGET_API
+from orchestrator.audit.copies import Copy, merge
+from orchestrator.audit.dependencies import Dependencies
+from orchestrator.audit.findings import Level, Severity
+from orchestrator.audit.inputs.contents import Contents
+from orchestrator.audit.library import ABI_FOLDERS, Container, Library, Rejected
+from orchestrator.audit.loader import Loader
+from orchestrator.audit.options import AuditOptions, Supplier
+
+LoadOrder = Callable[[Sequence[Library]], Iterable[tuple[Library, Library]]]
+"""Given one ABI's libraries, pairs of a library and one that the app opens before it."""
+
+
+@dataclass(frozen=True)
+class AbiLibraries:
+    name: str
+    libraries: list[Library]
+    """One of each name."""
+    duplicates: list[list[Copy]]
+    dependencies: Dependencies
+    loader: Loader
+
+
+class App:
+    def __init__(
+        self, contents: Contents, options: AuditOptions, load_orders: Sequence[LoadOrder] = ()
+    ) -> None:
+        self.contents, self._options, self._load_orders = contents, options, load_orders
+        wanted = [f for f in contents.files if not options.abis or f.place.abi in options.abis]
+        self.files = [file for file in wanted if isinstance(file, Library)]
+        """Every library and executable, each copy included."""
+        self.rejected = [
+            file
+            for file in contents.files
+            if isinstance(file, Rejected) and (file.place.abi is None or file in wanted)
+        ]
+        self.min_sdk, self.target_sdk = self._min_sdk(), self._target_sdk()
+        self.levels: Levels = since(min(self.min_sdk.value, NEWEST_API))
+        """The devices that may install it."""
+
+        manifests = [manifest for _, manifest in contents.app_manifests]
+        # A set of APKs has a base for each generation of devices; only the newer ones say false.
+        self.extracts_libraries = {m.extract_native_libs for m in manifests} != {False}
+        self.debuggable = any(manifest.debuggable for manifest in manifests)
+        self.page_size_compat = any(manifest.page_size_compat for manifest in manifests)
+        self.declared_libraries: dict[str, bool] = {}
+        """For each <uses-native-library>, whether it is required."""
+        for manifest in (*manifests, *contents.other_manifests):
+            for name, required in manifest.native_libraries.items():
+                self.declared_libraries[name] = self.declared_libraries.get(name) or required
+
+    @cached_property
+    def abis(self) -> list[AbiLibraries]:
+        present = {library.abi for library in self.files}
+        return [self._merge(abi) for abi in ABI_FOLDERS if abi in present]
+
+    def libraries(self) -> Iterator[tuple[AbiLibraries, Library]]:
+        return ((abi, library) for abi in self.abis for library in abi.libraries)
+
+    @cached_property
+    def suppliers(self) -> Sequence[Supplier]:
+        return self._options.suppliers()
+
+    @property
+    def has_unseen_libraries(self) -> bool:
+        """Some come from elsewhere, or could not be read."""
+        broken = any(file.finding.severity == "error" for file in self.rejected)
+        return broken or bool(self._options.provided)
+
+    def supports_below(self, level: int) -> bool:
+        return min(self.levels) < level
+
+    def error_from_target(self, level: int) -> Severity:
+        """For what Android tolerates in apps that target less than `level`."""
+        return "error" if self.target_sdk.value >= level else "warning"
+
+    def _merge(self, abi: str) -> AbiLibraries:
+        libraries, duplicates = merge([f for f in self.files if f.abi == abi], self.levels)
+        rejected = [file.place.name for file in self.rejected if file.place.abi in (abi, None)]
+        trusted = (*self._options.provided, *rejected)
+        dependencies = Dependencies(libraries, trusted, min(self.levels))
+        order = [pair for load_order in self._load_orders for pair in load_order(libraries)]
+        loader = Loader(dependencies, self.levels, order)
+        return AbiLibraries(abi, libraries, duplicates, dependencies, loader)
+
+    def _min_sdk(self) -> Level:
+        if self._options.min_sdk is not None:
+            return Level(self._options.min_sdk, "--min-sdk")
+        if stated := [m.min_sdk for _, m in self.contents.app_manifests if m.min_sdk]:
+            return Level(min(stated), "the manifest")
+        levels = list(self.contents.lowest_levels)
+        for file in self.files:
+            built_for = file.elf.android_api or 0
+            on_disk = file.place.member is None or file.place.container is Container.LOOSE
+            if on_disk and LOWEST_API <= built_for <= NEWEST_API:
+                levels.append(Level(built_for, f"the level that {file.name} is built for", True))
+        default = Level(LOWEST_API, "the lowest that the NDK supports", assumed=True)
+        return max(levels, key=lambda level: level.value, default=default)
+
+    def _target_sdk(self) -> Level:
+        if self._options.target_sdk is not None:
+            return Level(self._options.target_sdk, "--target-sdk")
+        # As in Gradle, an AAR's own targetSdk does not bind the app that uses it.
+        if stated := [m.target_sdk for _, m in self.contents.app_manifests if m.target_sdk]:
+            return Level(max(stated), "the manifest")
+        return Level(PLAY_TARGET_API, "what Google Play requires", assumed=True)

@@ -1,0 +1,69 @@
+"""Findings that a team has accepted, so that only new ones fail its builds."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from orchestrator.audit.findings import SCHEMA_VERSION, SEVERITIES, Finding, Report
+from orchestrator.audit.writers.json import render_json
+from orchestrator.errors import InputError
+
+# Neither paths nor wording: a baseline outlives a new version of the app, and of this tool.
+_IDENTITY = ("code", "abi", "library", "dependency")
+
+Baseline = dict[tuple[str | None, ...], set[tuple[str, str | None]]]
+"""For each identity, the accepted pairs of a severity and a symbol."""
+
+
+def read_baseline(path: Path) -> Baseline:
+    """A JSON report serves as a baseline too."""
+    baseline: Baseline = {}
+    try:
+        for entry in json.loads(path.read_bytes())["findings"]:
+            # An accepted error that has become a warning stays accepted.
+            severities = SEVERITIES[SEVERITIES.index(entry["severity"]) :]
+            symbols = (None, *entry.get("symbols", ()))
+            accepted = baseline.setdefault(_identity(entry), set())
+            accepted.update((severity, symbol) for severity in severities for symbol in symbols)
+    except OSError as error:
+        fix = "make one with --write-baseline"
+        raise InputError(f"cannot read the baseline {path}: {error.strerror}", fix=fix) from error
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        where = (
+            f" (line {error.lineno}: {error.msg})"
+            if isinstance(error, json.JSONDecodeError)
+            else ""
+        )
+        fix = "name another file, or remove this one and run with --write-baseline"
+        raise InputError(f"{path} is not a baseline{where}", fix=fix) from error
+    return baseline
+
+
+def apply_baseline(report: Report, baseline: Baseline) -> Report:
+    def is_known(finding: Finding) -> bool:
+        pairs = {(finding.severity, symbol) for symbol in (None, *finding.symbols)}
+        return pairs <= baseline.get(_identity(vars(finding)), set())
+
+    return replace(
+        report,
+        findings=tuple(finding for finding in report.findings if not is_known(finding)),
+        accepted=(*report.accepted, *filter(is_known, report.findings)),
+    )
+
+
+def write_baseline(path: Path, findings: Iterable[Finding]) -> None:
+    if path.exists() and path.stat().st_size:
+        read_baseline(path)  # Refuses to replace a file of another kind.
+    keys = (*_IDENTITY, "severity", "symbols")
+    entries = [{key: value for key in keys if (value := getattr(f, key))} for f in findings]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    document = render_json({"schema": SCHEMA_VERSION, "findings": entries})
+    partial.write_text(f"{document}\n", encoding="ascii")
+    partial.replace(path)
+
+
+def _identity(entry: dict[str, Any]) -> tuple[str | None, ...]:
+    return tuple(entry.get(key) for key in _IDENTITY)

@@ -1,0 +1,63 @@
+"""Every code that a finding can carry. docs/audit-codes.md explains each."""
+
+from typing import NamedTuple
+
+from orchestrator.audit.findings import Severity
+
+
+class Code(NamedTuple):
+    severity: Severity
+    """The usual one; a rule may give another where the files say more."""
+    title: str
+
+
+CODES = {
+    # Inputs
+    "unreadable-file": Code("error", "A file is truncated, corrupt, or not what its name says"),
+    "nothing-to-check": Code("warning", "The inputs hold no native code"),
+    "not-checked": Code("note", "Something lies outside what the audit knows"),
+    "coprocessor-file": Code("note", "A file is code for a DSP, not for Android's loader"),
+    # One file by itself
+    "wrong-machine": Code("error", "A library is built for another processor than its ABI's"),
+    "glibc-binary": Code("error", "A library is built for desktop Linux"),
+    "malformed-elf": Code("error", "The loader rejects a file's headers or dynamic section"),
+    "not-position-independent": Code("error", "An executable is not position-independent"),
+    "writable-code": Code("error", "A segment is both writable and executable"),
+    "text-relocations": Code("error", "A library has text relocations"),
+    "hash-style": Code("error", "A library has only a GNU hash table"),
+    "relocation-format": Code("error", "Relocations are packed in a form newer than minSdk"),
+    "unsupported-relocation": Code("error", "The loader does not apply a relocation type"),
+    "elf-tls": Code("error", "Thread-local storage is of a kind that the loader refuses"),
+    "page-alignment": Code("error", "A library does not work with 16 KB pages"),
+    "relro-overrun": Code("error", "The read-only region reaches past the library's end"),
+    "ignored-by-loader": Code("note", "The loader logs a warning and goes on"),
+    "debug-info": Code("note", "An app ships debug information"),
+    # Dependencies
+    "missing-library": Code("error", "A needed library is neither in the app nor on the device"),
+    "library-too-new": Code("error", "A needed system library is newer than minSdk"),
+    "private-library": Code("error", "A needed system library is closed to apps"),
+    "vendor-library": Code("warning", "A library depends on a driver that only some devices have"),
+    "needed-path": Code("error", "A dependency is named by a path on the build machine"),
+    "soname-mismatch": Code("error", "A dependency lacks the SONAME that its user expects"),
+    # Symbols
+    "unresolved-symbol": Code("error", "Nothing in a library's scope defines an import"),
+    "symbol-too-new": Code("error", "An import is newer than minSdk"),
+    "libcxx-too-old": Code("error", "libc++_shared.so is older than its users"),
+    "load-order": Code("warning", "A library loads only through or after another"),
+    "missing-jni-method": Code("warning", "Nothing implements a Java native method"),
+    # Libraries together
+    "duplicate-library": Code("warning", "Several inputs bring the same library"),
+    "duplicate-soname": Code("warning", "Two libraries have one SONAME"),
+    "shadowed-library": Code("warning", "A packaged library loses to the system's"),
+    "duplicate-openmp": Code("warning", "The app holds two OpenMP runtimes"),
+    # Packaging
+    "library-name": Code("warning", "A library's name or place keeps it from being installed"),
+    "compressed-library": Code("error", "A library is compressed but is never extracted"),
+    "zip-alignment": Code("error", "A stored library does not start on a page of its APK"),
+    "abi-gap": Code("warning", "A library is absent from one of the app's ABIs"),
+    "missing-64-bit": Code("error", "A 32-bit ABI has no 64-bit counterpart"),
+    "target-sdk-too-old": Code("warning", "New devices refuse to install the app"),
+    # The build's gate
+    "missing-feature": Code("error", "A flag is on, but what it provides is not in the binary"),
+    "unexpected-feature": Code("error", "A flag is off, but what it provides is in the binary"),
+}

@@ -1,0 +1,171 @@
+"""APKs, sets of APKs, app bundles, AARs, jars and wheels. Each is known by what it holds."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from orchestrator.android.abi import parse_abis
+from orchestrator.audit.admission import admit, unreadable
+from orchestrator.audit.findings import Level
+from orchestrator.audit.inputs.contents import Contents
+from orchestrator.audit.library import (
+    ABI_FOLDERS,
+    UNCHECKED_ABI_FOLDERS,
+    Container,
+    Place,
+    Rejected,
+)
+from orchestrator.errors import FormatError
+from orchestrator.formats import class_file, dex, manifest
+from orchestrator.formats.archive import Archive
+from orchestrator.formats.sniff import ELF_MAGIC
+
+MANIFEST = "AndroidManifest.xml"
+ARCHIVE_SUFFIXES = (".apk", ".apks", ".xapk", ".aab", ".aar", ".whl")
+LIBRARY_NAME = re.compile(r"\.so(\.[\d.]+)?$")
+_WHEEL_TAG = re.compile(rb"^Tag:.*-android_(\d{1,3})_(arm64_v8a|armeabi_v7a|x86_64|x86)\b", re.M)
+
+
+class ArchiveReader:
+    def __init__(self, archive: Archive, place: Place, contents: Contents) -> None:
+        self._archive, self._place, self._contents = archive, place, contents
+        self._libraries: dict[str, Place] = {}
+
+    def read(self) -> None:
+        members = self._archive.members
+        if "BundleConfig.pb" in members or f"base/manifest/{MANIFEST}" in members:
+            self._find_in_bundle()
+        elif wheel := self._matching(r"[^/]+\.dist-info/WHEEL"):
+            self._find_in_wheel(wheel[0])
+        elif self._place.name.lower().endswith(".aar") or self._matching(r"classes\.jar|jni/.*"):
+            self._find_in_aar()
+        elif MANIFEST in members or self._matching(r"lib/.*\.so"):
+            self._find_in_apk()
+        else:
+            self._find_in_plain_zip()
+        # Inflating releases the interpreter's lock, so it goes on while symbols are read here.
+        with ThreadPoolExecutor(max_workers=2) as pool:
+            inflating = {name: pool.submit(self._archive.read, name) for name in self._libraries}
+            self._read_java()
+            for name, place in self._libraries.items():
+                try:
+                    data = inflating.pop(name).result()
+                except FormatError as error:
+                    self._contents.files.append(Rejected(place, unreadable(place, error)))
+                else:
+                    if LIBRARY_NAME.search(name) or data[:4] == ELF_MAGIC:
+                        self._contents.files.append(admit(place, data))
+
+    def _find_in_apk(self) -> None:
+        self._find_in_abi_folders("lib", Container.APK)
+        if MANIFEST in self._archive.members:
+            with self._contents.reading(self._at(MANIFEST)):
+                self._add_app(MANIFEST, manifest.read_binary_manifest(self._archive.read(MANIFEST)))
+
+    def _find_in_bundle(self) -> None:
+        for module in dict.fromkeys(name.partition("/")[0] for name in self._archive.members):
+            name = f"{module}/manifest/{MANIFEST}"
+            if name in self._archive.members:
+                with self._contents.reading(self._at(name)):
+                    facts = manifest.read_protobuf_manifest(self._archive.read(name))
+                    self._add_app(name, replace(facts, split=None if module == "base" else module))
+        self._find_in_abi_folders("[^/]+/lib", Container.BUNDLE)
+        for name in self._matching(r"BundleConfig\.pb"):
+            with self._contents.reading(self._at(name)):
+                page_size = manifest.read_bundle_page_size(self._archive.read(name))
+                self._contents.bundle_page_size = page_size
+
+    def _find_in_aar(self) -> None:
+        self._find_in_abi_folders("jni", Container.JNI_LIBS)
+        if MANIFEST in self._archive.members:
+            with self._contents.reading(self._at(MANIFEST)):
+                facts = manifest.read_text_manifest(self._archive.read(MANIFEST))
+                self._contents.other_manifests.append(facts)
+                if facts.min_sdk:
+                    source = f"the manifest of {self._place.name}"
+                    self._contents.lowest_levels.append(Level(facts.min_sdk, source))
+
+    def _find_in_wheel(self, metadata: str) -> None:
+        abi = None
+        with self._contents.reading(self._at(metadata)):
+            if tag := _WHEEL_TAG.search(self._archive.read(metadata)[:65536]):
+                (abi,) = parse_abis([tag[2].decode()])
+                source = f"the tag of {self._place.name}"
+                self._contents.lowest_levels.append(Level(int(tag[1]), source))
+        for name in filter(LIBRARY_NAME.search, self._archive.members):
+            self._add_library(name, abi, Container.WHEEL)
+
+    def _find_in_plain_zip(self) -> None:
+        for name in self._archive.members:
+            if LIBRARY_NAME.search(name) and not name.startswith("__MACOSX/"):
+                folder = f"/{name}".split("/")[-2]
+                self._add_library(name, abi_of_folder(folder), Container.LOOSE)
+
+    def _find_in_abi_folders(self, top: str, container: Container) -> None:
+        pattern = re.compile(f"({top})/(.+)", re.DOTALL)
+        for match in filter(None, map(pattern.fullmatch, self._archive.members)):
+            folder, *rest = match[2].split("/")
+            abi = abi_of_folder(folder)
+            if abi and len(rest) == 1:
+                self._add_library(match[0], abi, container)
+            elif LIBRARY_NAME.search(match[0]):
+                self._contents.misplaced(replace(self._at(match[0]), abi=abi), match[1])
+
+    def _add_library(self, name: str, abi: str | None, container: Container) -> None:
+        place = replace(self._at(name), abi=abi, container=container)
+        if self._contents.wants(place):
+            with self._contents.reading(place):
+                offset = self._archive.stored_at(name) if container is Container.APK else None
+                self._libraries[name] = replace(place, stored_at=offset)
+
+    def _add_app(self, name: str, facts: manifest.Manifest) -> None:
+        if facts.split:
+            self._contents.other_manifests.append(facts)
+        else:
+            self._contents.app_manifests.append((self._at(name), facts))
+            self._contents.whole_app = self._contents.whole_app or self._place
+
+    def _read_java(self) -> None:
+        for pattern, reader in (
+            (r"([^/]+/dex/)?classes\d*\.dex", dex.native_methods),
+            (r"(?!META-INF/|assets/|res/).*\.class", class_file.native_methods),
+        ):
+            for name in self._matching(pattern):
+                with self._contents.reading(self._at(name)):
+                    for method in reader(self._archive.read(name)):
+                        self._contents.native_methods.setdefault(method, self._at(name))
+
+    def inner_archives(self) -> list[str]:
+        """The jars of an AAR, or the packages in a set of them."""
+        if MANIFEST in self._archive.members or "classes.jar" in self._archive.members:
+            return self._matching(r"classes\.jar|libs/[^/]+\.jar")
+        if self._matching(r"base/manifest/.*|[^/]+\.dist-info/WHEEL"):
+            return []
+        # bundletool adds whole APKs for devices older than API 21; they repeat the splits.
+        return self._matching(r"splits/.*\.apk") or [
+            name
+            for name in self._archive.members
+            if name.lower().endswith(ARCHIVE_SUFFIXES) and not name.startswith("__MACOSX/")
+        ]
+
+    def _matching(self, pattern: str) -> list[str]:
+        return list(filter(re.compile(pattern).fullmatch, self._archive.members))
+
+    def _at(self, member: str) -> Place:
+        return _inside(self._place, member)
+
+
+def read_archive(archive: Archive, place: Place, contents: Contents) -> None:
+    reader = ArchiveReader(archive, place, contents)
+    reader.read()
+    for name in reader.inner_archives():
+        with contents.reading(_inside(place, name)), archive.nested(name) as inner:
+            read_archive(inner, _inside(place, name), contents)
+
+
+def abi_of_folder(name: str) -> str | None:
+    return name if name in ABI_FOLDERS or name in UNCHECKED_ABI_FOLDERS else None
+
+
+def _inside(archive: Place, member: str) -> Place:
+    return Place(archive.path, f"{archive.member}!/{member}" if archive.member else member)

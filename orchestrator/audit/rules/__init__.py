@@ -1,0 +1,34 @@
+"""A rule takes the App and yields findings. A new one is a file here, and a line in RULES."""
+
+from collections.abc import Callable, Iterable
+
+from orchestrator.audit.app import App, LoadOrder
+from orchestrator.audit.findings import Finding
+from orchestrator.audit.rules import (
+    conflicts,
+    coverage,
+    headers,
+    jni,
+    needed,
+    packaging,
+    pages,
+    relocations,
+    symbols,
+    vendor,
+)
+
+RULES: list[Callable[[App], Iterable[Finding]]] = [
+    coverage.check,
+    headers.check,
+    relocations.check,
+    pages.check,
+    needed.check,
+    vendor.check,
+    symbols.check,
+    conflicts.check,
+    jni.check,
+    packaging.check,
+]
+
+LOAD_ORDERS: list[LoadOrder] = []
+"""What is known of the order in which apps open certain libraries."""

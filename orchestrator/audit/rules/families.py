@@ -1,0 +1,74 @@
+"""Where a symbol that nothing defines usually comes from."""
+
+import re
+from typing import NamedTuple
+
+from orchestrator.audit.app import App
+from orchestrator.audit.library import Library
+from orchestrator.audit.options import Supplier
+
+
+class Family(NamedTuple):
+    noun: str
+    fix: str
+    is_libcxx: bool = False
+
+
+_LAPACK = re.compile(
+    r"(([sdcz]|sc|dz|cs|zd|ds|zc)"
+    r"((bd|di|gb|ge|gg|gt|hb|he|hf|hg|hp|hs|la|op|or|pb|pf|po|pp|ps|pt|sb|sf|sp|st|sy|tb|tf|tg|tp"
+    r"|tr|tz|un|up)[a-z0-9]{1,4}(_2stage|_aa|_rk|_rook)?|axpy|copy|dot[cu]?|scal|swap|nrm2|asum"
+    r"|rot[mg]{0,2}|rscl)|i[sdcz]amax|ila[a-z]{3}|lsame|xerbla)_"
+)
+_STD = r"_Z(T[VISTC]|GV|Thn\d+_|Tv\w+?_n\d+_)?N?K?"
+_LIBCXX = Family(
+    "C++ library symbol",
+    "link with the C++ library: -DANDROID_STL=c++_shared, or clang++ in place of clang",
+    is_libcxx=True,
+)
+_BY_SHAPE = {
+    r"(__kmpc?_|kmp_|omp_|GOMP_).*": Family(
+        "OpenMP function", "link with -fopenmp -static-openmp, or -fopenmp and package libomp.so"
+    ),
+    r"cl[A-Z]\w+": Family(
+        "OpenCL function",
+        "open libOpenCL.so with dlopen at run time, and name it in <uses-native-library>",
+    ),
+    r"_gfortran_.*": Family(
+        "Fortran runtime function", "the NDK has no Fortran: use a C translation of that code"
+    ),
+    r"(cblas_|LAPACKE_).*": Family(
+        "CBLAS or LAPACKE function", "link a BLAS that is built with its C interface"
+    ),
+    rf"{_STD}(St3__1|St7__cxx11|9__gnu_cxx|Ss).*": Family(
+        "C++ library symbol",
+        "it is compiled against another C++ library than the NDK's: rebuild it with the NDK",
+    ),
+    rf"{_STD}(St|10__cxxabiv1).*|_Z(n[wa]|d[la]).*|__cxa_.*|__gxx_personality_v0": _LIBCXX,
+}
+_UNKNOWN = Family(
+    "symbol",
+    "package the same build of each dependency that it was linked against, or link what is "
+    "missing into it; -Wl,--no-undefined shows this at link time",
+)
+
+
+def family_of(app: App, library: Library, symbol: str) -> Family:
+    is_lapack = _LAPACK.fullmatch(symbol)
+    noun = "LAPACK routine" if is_lapack else "symbol"
+    # A recipe lists only some routines; any other of their kind comes from the same place.
+    for supplier in sorted(app.suppliers, key=lambda supplier: supplier.flag is not None):
+        if symbol in supplier.symbols or (is_lapack and "dgesv_" in supplier.symbols):
+            return Family(noun, _build_command(supplier, library))
+    if is_lapack:
+        return Family(noun, "link a LAPACK into it: `orchestrate build lapack` makes one")
+    return next((f for shape, f in _BY_SHAPE.items() if re.fullmatch(shape, symbol)), _UNKNOWN)
+
+
+def _build_command(supplier: Supplier, library: Library) -> str:
+    abi = library.facts.name
+    flag = f" -D {supplier.flag}=ON" if supplier.flag else ""
+    is_archive = supplier.flag is None and any(map(_LAPACK.fullmatch, supplier.symbols))
+    result = f"dist/static/{abi}/lib{supplier.recipe}.a" if is_archive else "against the result"
+    caution = f" ({supplier.caution})" if supplier.caution else ""
+    return f"run `orchestrate build {supplier.recipe}{flag} --abi {abi}` and link {result}{caution}"
