@@ -1,7 +1,11 @@
 """Every error a user can meet, each with its exit code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from orchestrator.audit.findings import Finding
 
 
 class OrchestrateError(Exception):
@@ -21,6 +25,10 @@ class GateError(OrchestrateError):
 
     exit_code = 1
 
+    def __init__(self, message: str, *, detail: str, findings: Sequence["Finding"]) -> None:
+        super().__init__(message, detail=detail)
+        self.findings = findings
+
 
 class UsageError(OrchestrateError):
     """The call is wrong."""
@@ -38,6 +46,10 @@ class InputError(UsageError):
 
 class FormatError(InputError):
     """Bytes are truncated, corrupt, or of another format."""
+
+
+class SourceChangedError(InputError):
+    """A local source was edited between planning and building."""
 
 
 class DownloadError(OrchestrateError):

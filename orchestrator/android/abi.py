@@ -7,6 +7,7 @@ from orchestrator.errors import UsageError, nearest
 
 LOWEST_API = 21
 DEFAULT_API = 24
+HIGHEST_API = 37
 HOST = "host"
 
 

@@ -1,6 +1,7 @@
 """The `orchestrate` command, and the one place where errors become exit codes."""
 
 import os
+import signal
 import sys
 from textwrap import indent
 from typing import Annotated, NoReturn
@@ -8,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from orchestrator import __version__
+from orchestrator.cli import build, cache, doctor, plan
 from orchestrator.errors import OrchestrateError
 from orchestrator.text import printable
 
@@ -19,6 +21,10 @@ app = typer.Typer(
 )
 
 # A command's module imports the library inside its function, so that start-up stays quick.
+app.command()(build.build)
+app.command()(plan.plan)
+app.add_typer(cache.app, name="cache")
+app.command()(doctor.doctor)
 
 
 def _show_version(wanted: bool) -> None:
@@ -50,6 +56,8 @@ def _fail(error: OrchestrateError) -> NoReturn:
 
 
 def main() -> None:
+    # CI cancels a job with SIGTERM; unwinding stops the compilers and clears temporary files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="orchestrate")
     except OrchestrateError as error:

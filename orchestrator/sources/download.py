@@ -4,13 +4,14 @@ import ssl
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 import httpx2
 from packaging.utils import canonicalize_name
 from unearth import Link
 from unearth.auth import MultiDomainBasicAuth
 from unearth.collector import collect_links_from_location
-from unearth.fetchers import PyPIClient
+from unearth.fetchers import Fetcher, PyPIClient
 
 from orchestrator import cache
 from orchestrator.errors import DownloadError
@@ -85,7 +86,7 @@ def _links(
     wanted = archive.file or Link(archive.url or "").filename
     for page, is_flat in pages:
         try:
-            links = collect_links_from_location(client, page, expand=is_flat)
+            links = collect_links_from_location(cast(Fetcher, client), page, expand=is_flat)
             yield from (link for link in links if link.filename == wanted)
         except (httpx2.HTTPError, ValueError) as error:
             failures.append(f"{page.redacted}: {error}")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from orchestrator.cache import file_sha256
+from orchestrator.errors import SourceChangedError
 from orchestrator.sources.selection import is_selected, matches
 
 # A folder that holds one of these is some tool's output.
@@ -56,7 +57,10 @@ def mirror(folder: Path, hashes: Mapping[str, str], copy: Path) -> None:
                 path.rmdir()
         elif hashes.get(path.relative_to(copy).as_posix()) != file_sha256(path):
             path.unlink()
-    for name in hashes:
-        if not (target := copy / name).exists():
+    for name, sha256 in hashes.items():
+        source, target = folder / name, copy / name
+        if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(folder / name, target)
+            # Otherwise a result would be stored under the key of other sources.
+            if not source.exists() or file_sha256(Path(shutil.copy(source, target))) != sha256:
+                raise SourceChangedError(f"{source} changed during the build", fix="run again")

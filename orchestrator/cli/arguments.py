@@ -1,0 +1,91 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.android.abi import ABIS, HOST
+
+if TYPE_CHECKING:
+    from orchestrator.build.options import BuildOptions
+
+RECIPE_HELP = "A built-in recipe or a file. Default: ./orchestrate.toml, else tvm-runtime."
+
+RecipeArgument = Annotated[str | None, typer.Argument(help=RECIPE_HELP, show_default=False)]
+AbisOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--abi",
+        metavar="ABI",
+        help=f"{', '.join(ABIS)}, all or host; repeat it, or use commas. Default: the recipe's.",
+        autocompletion=lambda: [*ABIS, "all", HOST],
+    ),
+]
+ApiOption = Annotated[
+    int | None,
+    typer.Option("--api", metavar="N", help="Your app's minSdk. Default: the recipe's, else 24."),
+]
+DefinitionsOption = Annotated[
+    list[str] | None, typer.Option("-D", metavar="FLAG=ON|OFF", help="Set a flag; repeatable.")
+]
+ModelsOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--model",
+        metavar="FILE",
+        help="A compiled model (.so or .tar) that chooses the flags and ships; repeatable.",
+    ),
+]
+ToolchainOption = Annotated[
+    str | None,
+    typer.Option(
+        "--toolchain",
+        metavar="auto|ndk|embedded",
+        help="Default: the recipe's, else auto: an installed NDK if there is one.",
+        autocompletion=lambda: ["auto", "ndk", "embedded"],
+    ),
+]
+NdkOption = Annotated[Path | None, typer.Option("--ndk", metavar="DIR", help="The NDK to use.")]
+LauncherOption = Annotated[
+    str | None,
+    typer.Option(
+        "--launcher",
+        metavar="PROGRAM",
+        envvar="ORCHESTRATE_LAUNCHER",
+        help="Compile through ccache or sccache.",
+    ),
+]
+OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the results go.")]
+JobsOption = Annotated[
+    int | None,
+    typer.Option("-j", "--jobs", metavar="N", min=1, help="Jobs at once. Default: one per core."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def build_options(
+    abis: list[str] | None = None,
+    api: int | None = None,
+    definitions: list[str] | None = None,
+    models: list[Path] | None = None,
+    toolchain: str | None = None,
+    ndk: Path | None = None,
+    launcher: str | None = None,
+    out: Path = Path("dist"),
+    jobs: int | None = None,
+) -> "BuildOptions":
+    from orchestrator.build.options import BuildOptions, usable_cores
+    from orchestrator.recipe.flags import parse_definitions
+
+    return BuildOptions(
+        abis=abis or (),
+        api=api,
+        flags=parse_definitions(definitions or ()),
+        models=models or (),
+        toolchain=toolchain,
+        ndk=ndk,
+        launcher=launcher,
+        out=out,
+        jobs=jobs or usable_cores(),
+    )

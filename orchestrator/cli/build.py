@@ -1,0 +1,73 @@
+"""orchestrate build"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from orchestrator.cli import arguments as shared
+from orchestrator.cli.output import show, show_json, size_text
+from orchestrator.cli.progress import progress_display
+
+if TYPE_CHECKING:
+    from orchestrator.build.run import BuildResult
+
+
+def build(
+    recipe: shared.RecipeArgument = None,
+    abis: shared.AbisOption = None,
+    api: shared.ApiOption = None,
+    definitions: shared.DefinitionsOption = None,
+    models: shared.ModelsOption = None,
+    toolchain: shared.ToolchainOption = None,
+    ndk: shared.NdkOption = None,
+    launcher: shared.LauncherOption = None,
+    out: shared.OutOption = Path("dist"),
+    jobs: shared.JobsOption = None,
+    as_json: shared.JsonOption = False,
+) -> None:
+    """Build a recipe for each ABI, audit the result, and put it in dist/.
+
+    Example: orchestrate build --abi arm64-v8a -D USE_OPENCL=ON
+    """
+    from orchestrator.build.plan import plan
+    from orchestrator.build.run import build
+    from orchestrator.errors import GateError
+    from orchestrator.recipe.load import load_recipe
+
+    options = shared.build_options(
+        abis, api, definitions, models, toolchain, ndk, launcher, out, jobs
+    )
+    plans = plan(load_recipe(recipe), options)
+    try:
+        with progress_display() as progress:
+            results = build(plans, progress)
+    except GateError as error:
+        if as_json:
+            findings = [finding.to_json() for finding in error.findings]
+            show_json({"schema": 1, "builds": [], "findings": findings})
+        raise
+    if as_json:
+        builds = [{**result.report, "cached": result.cached} for result in results]
+        findings = [finding.to_json() for result in results for finding in result.audit.findings]
+        show_json({"schema": 1, "builds": builds, "findings": findings})
+    else:
+        for result in results:
+            _summarise(result)
+
+
+def _summarise(result: "BuildResult") -> None:
+    from orchestrator.android.abi import HOST
+    from orchestrator.audit import render_findings
+
+    plan = result.plan
+    if result.audit.findings:
+        show(render_findings(result.audit.findings))
+    level = "" if plan.abi == HOST else f", API {plan.api}"
+    show(f"{plan.recipe.name} for {plan.abi}{level}: audit passed")
+    if flags := [flag for flag in plan.flags if flag.value]:
+        show(f"  on: {', '.join(flag.name for flag in flags)}")
+    for flag in flags if plan.options.models else ():
+        show(f"    {flag.name}: {flag.why}")
+    folders = (result.library_dir, result.program_dir)
+    for file in (result.root / place for place in result.report["files"]):
+        if file.parent in folders or file.suffix == ".a":
+            show(f"  {file}  {size_text(file.stat().st_size)}")

@@ -1,0 +1,99 @@
+"""Finding a recipe, and layering it over those that it extends."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import RecipeError, nearest
+from orchestrator.recipe.consistency import check_consistency
+from orchestrator.recipe.parse import parse_file
+from orchestrator.recipe.schema import Recipe
+from orchestrator.resources import RECIPES_DIR
+
+DEFAULT_FILE = "orchestrate.toml"
+DEFAULT_RECIPE = "tvm-runtime"
+
+
+@dataclass(frozen=True)
+class LoadedRecipe:
+    """A whole recipe, with `extends` applied and every path absolute."""
+
+    spec: Recipe
+    path: Path
+    flag_files: Mapping[str, Path]
+    """For each entry of `spec.flags`, the file that set it."""
+    project: str
+    """The name of the first recipe in the chain. Recipes that share it share compiled objects."""
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+
+def builtin_recipes() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(RECIPES_DIR.glob("*.toml"))}
+
+
+def _locate(reference: str | Path, folder: Path) -> Path:
+    builtin = builtin_recipes()
+    if isinstance(reference, str) and reference in builtin:
+        return builtin[reference]
+    path = folder / str(reference).replace("\\", "/")
+    if path.is_dir():
+        path /= DEFAULT_FILE
+    if not path.is_file():
+        files = [file.name for file in folder.glob("*.toml") if file.name != "pyproject.toml"]
+        raise RecipeError(
+            f"{str(reference)!r} is neither a built-in recipe nor a file in {folder.resolve()}",
+            fix=nearest(str(reference), [*builtin, *files]),
+        )
+    return path.resolve()
+
+
+def _merge(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in layer.items():
+        below = base.get(key)
+        both_tables = isinstance(value, dict) and isinstance(below, dict)
+        merged[key] = _merge(base[key], value) if both_tables else value
+    return merged
+
+
+def _layers(path: Path) -> dict[Path, Recipe]:
+    """The file and those that it extends, most basic first."""
+    layers = {path: parse_file(path)}
+    while (base := layers[path].extends) is not None:
+        path = _locate(base, path.parent)
+        if path in layers:
+            chain = " extends ".join(str(file) for file in [*layers, path])
+            raise RecipeError(f"recipes extend each other in a circle: {chain}")
+        layers[path] = parse_file(path)
+    return dict(reversed(layers.items()))
+
+
+def load_recipe(reference: str | Path | None = None) -> LoadedRecipe:
+    """Load a built-in name or a file; by default ./orchestrate.toml, else tvm-runtime."""
+    if reference is None:
+        reference = DEFAULT_FILE if Path(DEFAULT_FILE).exists() else DEFAULT_RECIPE
+    path = _locate(reference, Path())
+    layers = _layers(path)
+    merged: dict[str, Any] = {}
+    for file, layer in layers.items():
+        data = layer.model_dump(exclude_unset=True)
+        for part in (data, *data.get("features", {}).values()):
+            if "recipes" in part:
+                part["recipes"] = [str(_locate(name, file.parent)) for name in part["recipes"]]
+        for name, source in data.get("sources", {}).items():
+            # A source that now comes from elsewhere keeps nothing of the old pin.
+            if source.keys() & {"package", "url", "path"}:
+                for key in ("package", "file", "url", "sha256", "path", "version"):
+                    merged.get("sources", {}).get(name, {}).pop(key, None)
+        merged = _merge(merged, data)
+    if len(merged.get("sources", ())) == 1:
+        merged.setdefault("cmake", {}).setdefault("source", next(iter(merged["sources"])))
+    spec = Recipe.model_validate(merged)
+    flag_files = {flag: file for file, layer in layers.items() for flag in layer.flags}
+    check_consistency(spec, path)
+    project = next(layer.name for layer in layers.values() if layer.name)
+    return LoadedRecipe(spec, path, flag_files, project)

@@ -1,0 +1,170 @@
+"""The recipe format. Parsing, the JSON schema and the reference page all come from here."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from orchestrator.android.abi import DEFAULT_API, LOWEST_API
+from orchestrator.recipe.values import (
+    Abis,
+    ApiLevel,
+    DefineValue,
+    Identifier,
+    InnerPath,
+    LocalPath,
+    Name,
+    Sha256,
+    Switch,
+)
+
+FORMAT = 1
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+
+class Source(Table):
+    """Code to build from: one of `package` with `file`, `url`, or `path`."""
+
+    package: Name | None = None
+    """A project on your configured Python index."""
+    file: Annotated[str, Field(pattern=r"^\w[^/\\]*$")] | None = None
+    """The name of that project's sdist or wheel."""
+    url: str | None = None
+    """The address of a zip or tar archive."""
+    sha256: Sha256 | None = None
+    """The archive's SHA-256; required with `package` and `url`."""
+    path: LocalPath | None = None
+    """A local folder, relative to the recipe."""
+    include: tuple[str, ...] = ()
+    """Take only these files and folders (glob patterns)."""
+    exclude: tuple[str, ...] = ()
+    """Leave out these files and folders (glob patterns)."""
+    patches: tuple[LocalPath, ...] = ()
+    """Unified diffs to apply, relative to the recipe."""
+    version: str | None = None
+    """The version to name in the SBOM."""
+    license: str | None = None
+    """The SPDX expression to name in the SBOM."""
+    license_files: tuple[InnerPath, ...] = ()
+    """Files of the source to copy into `dist/licenses/`."""
+
+
+class Provides(Table):
+    """What must show in the binary. Checked after every build."""
+
+    functions: tuple[str, ...] = ()
+    """Names in TVM's function registry."""
+    symbols: tuple[str, ...] = ()
+    """ELF symbols that a library exports."""
+
+
+class Copy(Table):
+    """A file or folder to put in `dist/`. It must be the same for every ABI."""
+
+    source: Name | None = None
+    """The source that holds it; by default, CMake's build folder."""
+    path: InnerPath
+    """Its path there."""
+    to: InnerPath
+    """Its path in `dist/`."""
+
+
+class Part(Table):
+    """What a recipe, and each of its features that is on, adds to a build."""
+
+    targets: tuple[Name, ...] = ()
+    """CMake targets to build and put in `dist/`, with the shared libraries that they link."""
+    defines: dict[Identifier, DefineValue] = {}
+    """CMake variables. `${name}` is the folder of that source. Lists from features add up."""
+    recipes: tuple[str, ...] = ()
+    """Recipes (names or files) to build first, for `find_package` to find."""
+    min_api: ApiLevel = LOWEST_API
+    """The lowest API level that it builds for."""
+    provides: Provides = Provides()
+    """What it puts in the binary."""
+    vendor_libraries: tuple[str, ...] = ()
+    """Vendor libraries that it opens at run time; `package` declares them in the manifest."""
+    files: tuple[Copy, ...] = ()
+    """Further files for `dist/`."""
+
+
+class Feature(Part):
+    """A flag, and what it means."""
+
+    help: str = ""
+    """One line for `plan`."""
+    default: Switch = False
+    """Its value when nothing sets it."""
+    option: Identifier | None = None
+    """The CMake option that receives ON or OFF; by default the flag's own name."""
+    requires: tuple[Identifier, ...] = ()
+    """Flags that must be on with it."""
+    excludes: tuple[Identifier, ...] = ()
+    """Flags that must be off with it."""
+    sources: tuple[Name, ...] = ()
+    """Sources to fetch only when it is on."""
+    abis: Abis = ()
+    """The ABIs that it builds for; by default all."""
+    caution: str | None = None
+    """Why an app should not ship it; the audit warns with this."""
+
+
+class CMake(Table):
+    """The CMake project."""
+
+    source: Name | None = None
+    """The source that holds it; by default the only one."""
+    folder: InnerPath = "."
+    """The folder of its `CMakeLists.txt` in that source."""
+    build_type: Literal["Release", "RelWithDebInfo", "MinSizeRel", "Debug"] = "Release"
+    """`CMAKE_BUILD_TYPE`."""
+    install: Switch = False
+    """Run its install rules into `dist/static/<abi>/`, which other recipes can then find."""
+
+
+class ToolchainPin(Table):
+    """The toolchain, so that a laptop and CI agree."""
+
+    kind: Literal["auto", "ndk", "embedded"] = "auto"
+    """`auto` takes an installed NDK, else the embedded toolchain."""
+    ndk_version: Annotated[str, Field(pattern=r"^r?\d+(\.\d+){0,2}$")] | None = None
+    """The NDK to use, whole (`27.2.12479018`) or its start (`27`)."""
+    min_ndk: int = 0
+    """The lowest major NDK version that builds it."""
+
+
+class Recipe(Part):
+    """How to build one CMake project for Android, and the flags that it takes."""
+
+    format: Literal[1] = 1
+    """The version of the recipe format."""
+    extends: str | None = None
+    """A built-in recipe, or a file, to start from. Tables merge; other values replace."""
+    name: Name = ""
+    """Names the reports and the AAR; by default the extended recipe's."""
+    description: str = ""
+    """One line about it."""
+    abis: Abis = ("arm64-v8a",)
+    """The ABIs to build when `--abi` is not given."""
+    api: ApiLevel = DEFAULT_API
+    """The API level to build for when `--api` is not given: your app's minSdk."""
+    flags: dict[Identifier, Switch] = {}
+    """Values for flags."""
+    models: tuple[LocalPath, ...] = ()
+    """Compiled models to choose the flags by, and to ship with the runtime."""
+    toolchain: ToolchainPin = ToolchainPin()
+    """The toolchain to use."""
+    cmake: CMake = CMake()
+    """Where the CMake project is, and how to build it."""
+    sources: dict[Name, Source] = {}
+    """Code to build from, by name."""
+    features: dict[Identifier, Feature] = {}
+    """Flags, by name."""

@@ -1,0 +1,72 @@
+"""The kinds of value that a recipe holds, each accepted as people type it."""
+
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, ValidationInfo, WithJsonSchema
+from pydantic import StringConstraints as Text
+
+from orchestrator.android.abi import ABIS, HOST, parse_abis
+from orchestrator.errors import UsageError
+
+_SWITCH_WORDS = {
+    **dict.fromkeys(("on", "true", "yes", "y", "1"), True),
+    **dict.fromkeys(("off", "false", "no", "n", "0"), False),
+}
+
+
+def parse_switch(value: object) -> bool:
+    try:
+        return _SWITCH_WORDS[str(value).strip().lower()]
+    except KeyError:
+        raise ValueError(f"{value!r} is neither ON nor OFF") from None
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _abis(values: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        return parse_abis(values)
+    except UsageError as error:
+        raise ValueError(f"{error.message}; {error.fix}") from error
+
+
+def _beside_recipe(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = info.context["folder"] if info.context else Path()
+    return (folder / Path(str(path).replace("\\", "/")).expanduser()).resolve()
+
+
+def _inner_path(text: str) -> str:
+    path = PurePosixPath(text.replace("\\", "/"))
+    if PureWindowsPath(text).anchor or ".." in path.parts:
+        raise ValueError(f"{text!r} must be a relative path that stays inside its folder")
+    return str(path)
+
+
+def _api_level(value: Any) -> Any:
+    return value.removeprefix("android-") if isinstance(value, str) else value
+
+
+Switch = Annotated[
+    bool,
+    BeforeValidator(parse_switch),
+    WithJsonSchema({"anyOf": [{"type": "boolean"}, {"type": "string"}, {"enum": [0, 1]}]}),
+]
+Abis = Annotated[
+    tuple[str, ...],
+    BeforeValidator(_as_list),
+    AfterValidator(_abis),
+    WithJsonSchema(
+        {"type": ["array", "string"], "items": {"type": "string", "examples": [*ABIS, HOST]}}
+    ),
+]
+ApiLevel = Annotated[int, BeforeValidator(_api_level)]
+# Names become folder names and CMake words, so they are kept plain.
+Name = Annotated[str, Text(pattern=r"^[A-Za-z0-9][A-Za-z0-9._+-]*$", max_length=64)]
+Identifier = Annotated[str, Text(pattern=r"^[A-Za-z_][A-Za-z0-9_.+-]*$")]
+Sha256 = Annotated[str, Text(strip_whitespace=True, to_lower=True, pattern=r"^[0-9a-fA-F]{64}$")]
+LocalPath = Annotated[Path, AfterValidator(_beside_recipe)]
+InnerPath = Annotated[str, AfterValidator(_inner_path)]
+DefineValue = bool | int | str | tuple[str, ...]
