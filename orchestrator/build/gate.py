@@ -74,8 +74,8 @@ def _feature_findings(plan: Plan, contents: _Contents) -> Iterator[Finding]:
             yield finding("unexpected-feature", extra, message, fix)
 
 
-def gate(plan: Plan, files: Mapping[PurePosixPath, Path], models: list[Path]) -> Report:
-    """Audit `files`, keyed by their place in dist/, together with the models that ship."""
+def gate(plan: Plan, files: Mapping[PurePosixPath, Path]) -> Report:
+    """Audit `files`, keyed by their place in dist/."""
     folders = (layout.libraries(plan.abi), layout.programs(plan.abi))
     linked = [file for place, file in files.items() if place.parent in folders]
     archives = [file for place, file in files.items() if place.suffix == ".a"]
@@ -85,7 +85,7 @@ def gate(plan: Plan, files: Mapping[PurePosixPath, Path], models: list[Path]) ->
             abis=(plan.abi,),
             suppliers=lambda: [*recipe_suppliers(plan.recipe), *builtin_suppliers()],
         )
-        report = audit([*linked, *models], options)
+        report = audit(linked, options)
     else:
         # Android's loader never sees these.
         level = Level(plan.api, "the build")
@@ -93,8 +93,10 @@ def gate(plan: Plan, files: Mapping[PurePosixPath, Path], models: list[Path]) ->
 
     # The report is published, so it names files by their place in dist/, not in the cache.
     places = {str(file): str(place) for place, file in files.items()}
-    places |= {str(model): str(folders[0] / model.name) for model in models}
     findings = [replace(f, path=places.get(f.path or "")) for f in report.findings]
-    findings += _feature_findings(plan, _Contents(linked, archives))
+    # A name in a model is a need, never a supply.
+    models = {model.library_name for model in plan.models}
+    built = [file for file in linked if file.name not in models]
+    findings += _feature_findings(plan, _Contents(built, archives))
     inputs = tuple(places.get(path, path) for path in report.inputs)
     return replace(report, findings=tuple(findings), inputs=inputs)

@@ -1,6 +1,6 @@
 """Everything about a build that can be known without fetching or compiling."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache as once
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from orchestrator import cache
 from orchestrator.android.abi import HIGHEST_API, HOST, LOWEST_API, parse_abis
 from orchestrator.build.inputs import PlannedSource, plan_source
+from orchestrator.build.models import ModelFile, flags_for, models_for, open_model
 from orchestrator.build.options import BuildOptions
 from orchestrator.errors import RecipeError, UsageError, nearest
 from orchestrator.recipe.configuration import Configuration
@@ -32,6 +33,7 @@ class Plan:
     workspace: Path
     """Keeps its objects from one build to the next, whatever the flags."""
     options: BuildOptions
+    models: tuple[ModelFile, ...] = ()
 
     @property
     def recipe(self) -> LoadedRecipe:
@@ -75,7 +77,8 @@ class Plan:
         return next(source.folder for source in self.sources if source.name == name)
 
     def with_current_sources(self) -> "Plan":
-        return _plan(self.configuration, self.toolchain, self.options, ())
+        fresh = _plan(self.configuration, self.toolchain, self.options, ())
+        return replace(fresh, models=self.models)
 
     def all_dependencies(self) -> list["Plan"]:
         """Indirect ones too, each once, in the order of building."""
@@ -117,13 +120,16 @@ def plan(recipe: LoadedRecipe, options: BuildOptions | None = None) -> tuple[Pla
             f"API level {api} is not between {LOWEST_API} and {HIGHEST_API}",
             fix="give your app's minSdk",
         )
-    explicit = explicit_flags(recipe, options.flags)
+    paths = {Path(path).resolve(): Path(path) for path in (*recipe.spec.models, *options.models)}
+    models = [open_model(path) for path in paths.values()]
+    firm, defaults = flags_for(models, recipe, explicit_flags(recipe, options.flags))
     request = toolchain_request(recipe, options)
     plans = []
     for abi in abis:
-        flags = resolve_flags(recipe.spec.features, explicit, abi, api)
+        flags = resolve_flags(recipe.spec.features, firm, abi, api, defaults)
         toolchain = select_toolchain(abi, api, request)
-        plans.append(_plan(Configuration(recipe, abi, api, flags), toolchain, options, ()))
+        planned = _plan(Configuration(recipe, abi, api, flags), toolchain, options, ())
+        plans.append(replace(planned, models=models_for(models, abi)))
     return tuple(plans)
 
 

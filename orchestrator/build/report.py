@@ -21,6 +21,7 @@ def describe(plan: Plan) -> dict[str, Any]:
         "toolchain": {"kind": plan.toolchain.kind, "version": plan.toolchain.version},
         "sources": {source.name: source.pin() for source in plan.sources},
         "dependencies": [describe(dependency) for dependency in plan.dependencies],
+        "models": [model.library_name for model in plan.models],
         "vendor_libraries": list(plan.configuration.vendor_libraries),
     }
 

@@ -9,6 +9,7 @@ from orchestrator.audit import Report, render_findings
 from orchestrator.build import layout
 from orchestrator.build.compile import ensure_result
 from orchestrator.build.gate import gate
+from orchestrator.build.models import shipped_library
 from orchestrator.build.plan import Plan
 from orchestrator.build.report import build_report
 from orchestrator.build.stage import Delivery, check_destination, stage
@@ -61,7 +62,10 @@ def _build_one(plan: Plan, progress: Progress) -> tuple[BuildResult, Delivery]:
         for file in sorted(root.rglob("*"))
         if file.is_file()
     }
-    audited = gate(plan, files, [])
+    for model in plan.models:
+        place = layout.libraries(plan.abi) / model.library_name
+        files[place] = shipped_library(model, plan.toolchain)
+    audited = gate(plan, files)
     if audited.failed():
         raise GateError(
             f"{plan.recipe.name} for {plan.abi} failed its audit; {plan.options.out} is unchanged",

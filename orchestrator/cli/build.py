@@ -65,7 +65,7 @@ def _summarise(result: "BuildResult") -> None:
     show(f"{plan.recipe.name} for {plan.abi}{level}: audit passed")
     if flags := [flag for flag in plan.flags if flag.value]:
         show(f"  on: {', '.join(flag.name for flag in flags)}")
-    for flag in flags if plan.options.models else ():
+    for flag in flags if plan.models else ():
         show(f"    {flag.name}: {flag.why}")
     folders = (result.library_dir, result.program_dir)
     for file in (result.root / place for place in result.report["files"]):

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from orchestrator import __version__
-from orchestrator.cli import build, cache, doctor, plan
+from orchestrator.cli import audit, build, cache, doctor, matrix, plan
 from orchestrator.errors import OrchestrateError
 from orchestrator.text import printable
 
@@ -23,6 +23,8 @@ app = typer.Typer(
 # A command's module imports the library inside its function, so that start-up stays quick.
 app.command()(build.build)
 app.command()(plan.plan)
+app.command()(audit.audit)
+app.command()(matrix.matrix)
 app.add_typer(cache.app, name="cache")
 app.command()(doctor.doctor)
 

@@ -66,6 +66,7 @@ def _to_text(plan: "Plan") -> str:
     lines += [f"  toolchain: {toolchain.kind}, {toolchain.version}: {toolchain.why}"]
     if plan.dependencies:
         lines += [f"  built first: {', '.join(d.recipe.name for d in plan.dependencies)}"]
+    lines += [f"  model: {model.path}, shipped as {model.library_name}" for model in plan.models]
     lines += ["  flags:"] if plan.flags else []
     width = max((len(flag.name) for flag in plan.flags), default=0)
     for flag in plan.flags:

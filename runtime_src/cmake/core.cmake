@@ -18,7 +18,7 @@ set(base
     static_library.cc tensor.cc thread_pool.cc threading_backend.cc timer.cc workspace_pool.cc
     memory/memory_manager.cc vm/builtin.cc vm/bytecode.cc vm/executable.cc vm/vm.cc)
 list(TRANSFORM base PREPEND "${TVM_DIR}/src/runtime/")
-tvm_runtime_add(base FOR_SIZE SOURCES ${base} logging/logging.cc)
+tvm_runtime_add(base FOR_SIZE SOURCES ${base} logging.cc version.cc)
 
 set(language_models attn_backend.cc kv_state.cc lm_support.cc paged_kv_cache.cc rnn_state.cc
                     tensor_cache_support.cc)

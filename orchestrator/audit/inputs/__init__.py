@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from orchestrator.android.abi import abi_of_machine
 from orchestrator.audit.admission import admit, unreadable
 from orchestrator.audit.inputs.archives import (
     ARCHIVE_SUFFIXES,
@@ -94,10 +95,21 @@ def _read_file(file: Path, contents: Contents) -> None:
             compiled = magic.startswith(b"\x03\x00")
             read = manifest.read_binary_manifest if compiled else manifest.read_text_manifest
             contents.app_manifests.append((place, read(read_file(file))))
+        elif file.name.lower().endswith((".tar", ".tar.gz", ".tgz")):
+            _read_unlinked_model(file, contents)
         elif suffix == ".dex":
             contents.native_methods |= dict.fromkeys(dex.native_methods(read_file(file)), place)
         else:
             _read_library(file, contents)
+
+
+def _read_unlinked_model(file: Path, contents: Contents) -> None:
+    from orchestrator.formats.tvm_files import read_model
+
+    model, _ = read_model(file)
+    abi = abi_of_machine(model.machine)
+    if contents.wants(place := Place(str(file), abi=abi.name if abi else None)):
+        contents.unlinked_models.append((place, model))
 
 
 def _read_library(file: Path, contents: Contents) -> None:
@@ -106,7 +118,6 @@ def _read_library(file: Path, contents: Contents) -> None:
     packaged = folders[-2:-1] == ("jniLibs",)
     if "jniLibs" in folders and not (abi and packaged):
         contents.misplaced(Place(str(file)), "jniLibs")
-        return
     place = Place(str(file), abi=abi, container=Container.JNI_LIBS if packaged else Container.LOOSE)
     if contents.wants(place):
         contents.files.append(admit(place, read_file(file)))

@@ -10,6 +10,7 @@ from orchestrator.audit.library import UNCHECKED_ABI_FOLDERS, Library, Place, Re
 from orchestrator.errors import FormatError
 from orchestrator.formats.jni import NativeMethod
 from orchestrator.formats.manifest import Manifest
+from orchestrator.formats.tvm_model import Model
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Contents:
     """The base APK or the bundle."""
     bundle_page_size: int | None = None
     native_methods: dict[NativeMethod, Place] = field(default_factory=dict)
+    unlinked_models: list[tuple[Place, Model]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
     def wants(self, place: Place) -> bool:

@@ -9,6 +9,7 @@ from orchestrator.audit.rules import (
     coverage,
     headers,
     jni,
+    models,
     needed,
     packaging,
     pages,
@@ -28,7 +29,8 @@ RULES: list[Callable[[App], Iterable[Finding]]] = [
     conflicts.check,
     jni.check,
     packaging.check,
+    models.check,
 ]
 
-LOAD_ORDERS: list[LoadOrder] = []
+LOAD_ORDERS: list[LoadOrder] = [models.load_order]
 """What is known of the order in which apps open certain libraries."""

@@ -1,0 +1,1 @@
+"""From dist/ to what a team ships: the CI matrix, the AAR, symbols and the SBOM."""
