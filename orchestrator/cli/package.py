@@ -1,0 +1,56 @@
+"""orchestrate package"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.cli.arguments import JsonOption
+from orchestrator.cli.output import show, show_json, size_text
+
+if TYPE_CHECKING:
+    from orchestrator.ship.package import Package
+
+
+def package(
+    dist: Annotated[
+        Path, typer.Argument(metavar="[DIST]", help="What `build` wrote, for one ABI or merged.")
+    ] = Path("dist"),
+    recipe: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="By default, each that made shared libraries."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make an audited AAR, debug symbols for Google Play and an SBOM, in DIST/package/.
+
+    Example: orchestrate package dist
+    """
+    from orchestrator.errors import GateError
+    from orchestrator.ship.package import package
+
+    try:
+        packages = package(dist, recipe)
+    except GateError as error:
+        if as_json:
+            findings = [finding.to_json() for finding in error.findings]
+            show_json({"schema": 1, "packages": [], "findings": findings})
+        raise
+    if as_json:
+        findings = [finding.to_json() for made in packages for finding in made.audit.findings]
+        show_json({"schema": 1, "packages": [p.to_json() for p in packages], "findings": findings})
+    else:
+        for made in packages:
+            _summarise(made)
+
+
+def _summarise(made: "Package") -> None:
+    from orchestrator.audit import render_findings
+
+    if made.audit.findings:
+        show(render_findings(made.audit.findings))
+    show(f"{made.recipe} for {', '.join(made.abis)}, minSdk {made.api}: audit passed")
+    for file in made.files:
+        show(f"  {file}  {size_text(file.stat().st_size)}")
+    for file in made.left_out:
+        show(f"  warning: left out {file}, which no build put there; pass a model with --model")

@@ -1,0 +1,59 @@
+"""What goes into an AAR, and into the debug symbols for Google Play."""
+
+import io
+import re
+from pathlib import Path
+from xml.etree import ElementTree as Xml
+
+from orchestrator.build import layout
+from orchestrator.ship.archive import Members, write_zip
+from orchestrator.ship.prefab import prefab_members
+from orchestrator.ship.release import JAVA, Release, debug_symbols
+
+_ANDROID = "http://schemas.android.com/apk/res/android"
+
+
+def _manifest(release: Release) -> bytes:
+    # Gradle makes a Java package of this, and a recipe's name may be a keyword or a number.
+    package = f"orchestrate.recipe_{re.sub(r'[^A-Za-z0-9]', '_', release.name)}"
+    root = Xml.Element("manifest", {"xmlns:android": _ANDROID, "package": package})
+    Xml.SubElement(root, "uses-sdk", {"android:minSdkVersion": str(release.api)})
+    application = Xml.SubElement(root, "application")
+    parts = (inputs for build in release.builds for inputs in build.with_dependencies())
+    for name in sorted({name for inputs in parts for name in inputs.vendor_libraries}):
+        attributes = {"android:name": name, "android:required": "false"}
+        Xml.SubElement(application, "uses-native-library", attributes)
+    Xml.indent(root)
+    return bytes(Xml.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
+
+
+def _java_members(release: Release) -> Members:
+    empty_jar = io.BytesIO()
+    write_zip(empty_jar, {})
+    # Older tools demand both, even of an AAR that has no classes and no resources.
+    members: dict[str, Path | bytes] = {"classes.jar": empty_jar.getvalue(), "R.txt": b""}
+    return members | {str(path): file for path, file in release.files_under(JAVA).items()}
+
+
+def aar_members(release: Release) -> Members:
+    licenses = release.files_under(layout.licenses())
+    return {
+        **_java_members(release),
+        "AndroidManifest.xml": _manifest(release),
+        **{
+            f"jni/{build.abi}/{library.name}": release.dist / library
+            for build in release.builds
+            for library in build.libraries
+        },
+        **{f"prefab/{name}": member for name, member in prefab_members(release).items()},
+        **{f"META-INF/licenses/{path}": file for path, file in licenses.items()},
+    }
+
+
+def symbols_members(release: Release) -> Members:
+    """Play wants the ABI folders at the top, and nothing else."""
+    return {
+        f"{build.abi}/{place.name}": release.dist / place
+        for build in release.builds
+        for place in debug_symbols(build)
+    }

@@ -1,0 +1,28 @@
+"""Zip files whose bytes depend on their members' names and contents alone."""
+
+import json
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+Members = Mapping[str, Path | bytes]
+
+# Gradle's own choice: a day that every time zone puts after 1980 began.
+_DATE = (1980, 2, 1, 0, 0, 0)
+_UNIX = 3
+
+
+def json_bytes(document: object) -> bytes:
+    return json.dumps(document, indent=2).encode() + b"\n"
+
+
+def write_zip(target: Path | BinaryIO, members: Members) -> None:
+    with ZipFile(target, "w") as archive:
+        for name, contents in sorted(members.items()):
+            entry = ZipInfo(name, _DATE)
+            entry.create_system = _UNIX
+            entry.external_attr = (stat.S_IFREG | 0o644) << 16
+            data = contents if isinstance(contents, bytes) else contents.read_bytes()
+            archive.writestr(entry, data, ZIP_DEFLATED)

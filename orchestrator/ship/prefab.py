@@ -1,0 +1,44 @@
+"""A Prefab package, schema 2: what lets an app's CMake call `find_package` on an AAR."""
+
+from pathlib import Path
+
+from orchestrator.ship.archive import Members, json_bytes
+from orchestrator.ship.release import HEADERS, Release
+from orchestrator.ship.reports import Build
+
+# Prefab demands an NDK version, but reads it only to choose among several builds for one ABI.
+_NDK_OF_EMBEDDED = 27
+
+
+def _abi_metadata(build: Build) -> dict[str, object]:
+    kind, version = build.toolchain.kind, build.toolchain.version
+    return {
+        "abi": build.abi,
+        "api": build.api,
+        "ndk": int(version.partition(".")[0]) if kind == "ndk" else _NDK_OF_EMBEDDED,
+        # Prefab refuses a shared library with a static STL; "none" says that no C++ crosses.
+        "stl": "none",
+        "static": False,
+    }
+
+
+def prefab_members(release: Release) -> Members:
+    """A module for each library but the models, and the headers in each."""
+    package = {"schema_version": 2, "name": release.name, "dependencies": []}
+    members: dict[str, Path | bytes] = {"prefab.json": json_bytes(package)}
+    headers = release.files_under(HEADERS)
+    for build in release.builds:
+        for library in build.libraries:
+            if library.name in build.models:
+                continue
+            module = f"modules/{library.stem.removeprefix('lib')}"
+            folder = f"{module}/libs/android.{build.abi}"
+            members |= {
+                f"{module}/module.json": json_bytes(
+                    {"export_libraries": [], "library_name": library.stem}
+                ),
+                f"{folder}/abi.json": json_bytes(_abi_metadata(build)),
+                f"{folder}/{library.name}": release.dist / library,
+                **{f"{module}/include/{path}": file for path, file in headers.items()},
+            }
+    return members
