@@ -17,6 +17,7 @@ add_compile_options(-g1 -ffunction-sections -fdata-sections)
 
 include(cmake/runtime.cmake)
 include(cmake/core.cmake)
+add_subdirectory(runner)
 
 set(contrib "${TVM_DIR}/src/runtime/extra/contrib")
 if(USE_SORT)

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from orchestrator import __version__
-from orchestrator.cli import audit, build, cache, doctor, matrix, plan
+from orchestrator.cli import audit, build, cache, doctor, matrix, plan, run, serve
 from orchestrator.errors import OrchestrateError
 from orchestrator.text import printable
 
@@ -24,6 +24,8 @@ app = typer.Typer(
 app.command()(build.build)
 app.command()(plan.plan)
 app.command()(audit.audit)
+app.command()(run.run)
+app.command()(serve.serve)
 app.command()(matrix.matrix)
 app.add_typer(cache.app, name="cache")
 app.command()(doctor.doctor)

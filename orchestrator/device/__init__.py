@@ -1,0 +1,1 @@
+"""Running the runner on a phone (adb), under qemu-user, or on the host."""

@@ -1,0 +1,114 @@
+"""Running a model on .npy files."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.build.run import BuildResult
+from orchestrator.device.runner import Outcome, execute, runner_files
+from orchestrator.device.target import OnLine, Target
+from orchestrator.errors import DeviceError, InputError, OrchestrateError, UsageError, nearest
+from orchestrator.recipe.load import LoadedRecipe
+from orchestrator.suppliers import builtin_suppliers, recipe_suppliers
+
+DEVICE_NEEDS = {"cpu": (), "opencl": ("tvm.contrib.opencl.device_info",)}
+
+# TVM's wordings for a name that its registry lacks: in a kernel, in the VM, for a module's kind.
+_MISSING = re.compile(
+    r"(?:Cannot find (?:function|ffi::Function)|runtime that registers) (\S+)"
+    r"|Device API (\S+) is not enabled"
+)
+_WRONG_PARAMETER = re.compile(r"loc=param\[(\d+)\]")
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """What to run. Making one checks it, so that a slip shows before a build."""
+
+    model: Path
+    inputs: Sequence[Path] = ()
+    outputs: Sequence[Path] = ()
+    function: str = "main"
+    on: str = "cpu"
+    repeat: int = 1
+
+    def __post_init__(self) -> None:
+        if self.on not in DEVICE_NEEDS:
+            raise UsageError(f"cannot run on {self.on!r}", fix=nearest(self.on, DEVICE_NEEDS))
+        for file in self.inputs:
+            if not file.is_file():
+                raise InputError(f"the input {file} is not a file", fix="write it with numpy.save")
+        taken = {self.model.resolve(): "the model"}
+        for file in self.outputs:
+            fix = "give each result a .npy file of its own"
+            if file.exists() and not file.is_file():
+                raise UsageError(f"the output {file} is not a regular file", fix=fix)
+            if not file.resolve().parent.is_dir():
+                raise UsageError(f"the folder of the output {file} is not there", fix="create it")
+            if other := taken.get(file.resolve()):
+                raise UsageError(f"the output {file} would overwrite {other}", fix=fix)
+            taken[file.resolve()] = "another output"
+
+
+def _supply(function: str, recipe: LoadedRecipe) -> str:
+    for supplier in (*recipe_suppliers(recipe), *builtin_suppliers()):
+        if supplier.flag and function in supplier.functions:
+            other = "" if supplier.recipe == recipe.name else f"--recipe {supplier.recipe} "
+            return f"pass {other}-D {supplier.flag}=ON, and build your app's runtime with it too"
+    return f"pass a --recipe with a feature that registers {function}"
+
+
+def _error(
+    outcome: Outcome, call: Invocation, recipe: LoadedRecipe, detail: str
+) -> OrchestrateError:
+    said = "\n".join(outcome.failure)
+    if outcome.status == UsageError.exit_code:
+        fix = "check --function, and give one --input per parameter and one --output per result"
+        return InputError(f"cannot run {call.model} as asked", detail=detail, fix=fix)
+    if missing := _MISSING.search(said):
+        function = missing[1] or f"device_api.{missing[2]}"
+        message = f"{call.model} needs {function}, which the runtime lacks"
+        return DeviceError(message, detail=detail, fix=_supply(function, recipe))
+    wrong = _WRONG_PARAMETER.search(said)
+    if wrong and int(wrong[1]) < len(call.inputs):
+        message = f"{call.inputs[int(wrong[1])]} is not what {call.function} takes"
+        fix = "save it with the annotated shape and dtype, and give the inputs in order"
+        return InputError(message, detail=detail, fix=fix)
+    fix = "`orchestrate audit` on the model and the runtime may tell why"
+    return DeviceError(f"{call.model} {outcome.ending}", detail=detail, fix=fix)
+
+
+def _deliver(target: Target, folder: str, outputs: dict[str, Path]) -> None:
+    """Replace the outputs only once all of them have arrived."""
+    with ExitStack() as stack:
+        arrived = {}
+        for name, file in outputs.items():
+            place = file.resolve()
+            beside = tempfile.TemporaryDirectory(prefix=".orchestrate-", dir=place.parent)
+            arrived[place] = Path(stack.enter_context(beside), name)
+            target.fetch(folder, name, arrived[place])
+        for place, file in arrived.items():
+            file.replace(place)
+
+
+def run_model(
+    call: Invocation, library: Path, built: BuildResult, target: Target, out: OnLine, err: OnLine
+) -> None:
+    """`library` is the model, linked. `out` and `err` get the target's lines."""
+    # Names of our own, which no shell or loader can misread.
+    model = "orchestrate-model.so"
+    inputs = {f"input-{i}.npy": file for i, file in enumerate(call.inputs)}
+    outputs = {f"output-{i}.npy": file for i, file in enumerate(call.outputs)}
+    arguments = ["run", model, "--function", call.function, "--on", call.on]
+    arguments += ["--repeat", str(call.repeat)]
+    arguments += [word for name in inputs for word in ("--input", name)]
+    arguments += [word for name in outputs for word in ("--output", name)]
+    with target.workspace({**runner_files(built), model: library, **inputs}) as folder:
+        outcome = execute(target, folder, arguments, out, err)
+        if outcome.status:
+            detail = outcome.detail({model: call.model, **inputs, **outputs})
+            raise _error(outcome, call, built.plan.recipe, detail)
+        _deliver(target, folder, outputs)

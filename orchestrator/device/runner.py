@@ -1,0 +1,110 @@
+"""A built runner on a chosen target, and what its failures mean."""
+
+import re
+import signal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from orchestrator.android.abi import HOST, parse_abis
+from orchestrator.build.options import BuildOptions
+from orchestrator.build.plan import Plan, plan
+from orchestrator.build.run import BuildResult
+from orchestrator.device import adb
+from orchestrator.device.local import Host, Qemu
+from orchestrator.device.target import RUNNER, OnLine, Target
+from orchestrator.errors import RecipeError, UsageError
+from orchestrator.recipe.flags import explicit_flags
+from orchestrator.recipe.load import LoadedRecipe
+
+_FAILURE_PREFIX = f"{RUNNER}: "
+_SIGNALS = {128 + number: number.name for number in signal.Signals}
+
+
+def _turn_on(function: str, recipe: LoadedRecipe, options: BuildOptions) -> BuildOptions:
+    spec, explicit = recipe.spec, explicit_flags(recipe, options.flags)
+    flags = [name for name, f in spec.features.items() if function in f.provides.functions]
+    if function in spec.provides.functions or any(
+        explicit[n].value for n in flags if n in explicit
+    ):
+        return options
+    if not flags:
+        raise RecipeError(
+            f"this needs {function}, which no feature of {recipe.name} provides",
+            fix="pass --recipe tvm-runtime, or a recipe that extends it",
+        )
+    if free := [name for name in flags if name not in explicit]:
+        return replace(options, flags={**options.flags, free[0]: True})
+    raise UsageError(
+        f"this needs {function}, but {explicit[flags[0]]}", fix=f"pass -D {flags[0]}=ON"
+    )
+
+
+def plan_runner(recipe: LoadedRecipe, options: BuildOptions, needs: Sequence[str] = ()) -> Plan:
+    """The recipe's own flags, never a model's, and the features that provide `needs`."""
+    if len(parse_abis(options.abis)) != 1:
+        raise UsageError("the runner runs on one ABI at a time", fix="give --abi one name")
+    for function in needs:
+        options = _turn_on(function, recipe, options)
+    (planned,) = plan(recipe, options)
+    if RUNNER not in planned.configuration.targets:
+        raise RecipeError(
+            f"{recipe.name} does not build {RUNNER}",
+            fix=f"pass a --recipe that extends tvm-runtime, and keep {RUNNER} in its targets",
+        )
+    return planned
+
+
+def select_target(abi: str, api: int, serial: str | None, android_root: Path | None) -> Target:
+    if serial is not None and android_root is not None:
+        raise UsageError("--device and --android-root name two targets", fix="drop one")
+    if abi != HOST:
+        return Qemu(abi, android_root) if android_root else adb.connect(serial, abi, api)
+    if serial is not None or android_root is not None:
+        raise UsageError("--abi host runs on this computer", fix="drop --device and --android-root")
+    return Host()
+
+
+def runner_files(built: BuildResult) -> dict[str, Path]:
+    libraries = {file.name: file for file in sorted(built.library_dir.iterdir())}
+    return {RUNNER: built.program_dir / RUNNER, **libraries}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    target: str
+    status: int
+    failure: tuple[str, ...]
+    """What the runner said of its failure."""
+
+    @property
+    def ending(self) -> str:
+        if self.status in _SIGNALS:
+            return f"crashed on {self.target} with {_SIGNALS[self.status]}"
+        return f"failed on {self.target}"
+
+    def detail(self, names: Mapping[str, Path] | None = None) -> str:
+        """Labelled, and with the user's own names for the files in the workspace."""
+        known = names or {}
+        text = "\n".join(f"[{self.target}] {line}" for line in self.failure)
+        return re.sub(r"(?:\./)?([\w.-]*\w)", lambda m: str(known.get(m[1], m[0])), text)
+
+
+def execute(
+    target: Target, folder: str, arguments: Sequence[str], out: OnLine, err: OnLine
+) -> Outcome:
+    """`out` and `err` get the target's lines, labelled, except those that report a failure."""
+    failure = []
+
+    def sorted_into(receiver: OnLine) -> OnLine:
+        def sort(line: str) -> None:
+            if line.startswith(_FAILURE_PREFIX):
+                failure.append(line.removeprefix(_FAILURE_PREFIX))
+            else:
+                receiver(f"[{target.name}] {line}")
+
+        return sort
+
+    # Old phones merge the two streams, so a failure may come on either.
+    status = target.execute(folder, [*arguments, "--attached"], sorted_into(out), sorted_into(err))
+    return Outcome(target.name, status, tuple(failure))

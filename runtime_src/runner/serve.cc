@@ -1,0 +1,124 @@
+// Accepts TVM's RPC clients on loopback. Each gets a process and a folder of its own, so that
+// neither a crash nor a file outlives its session.
+#include <arpa/inet.h>
+#include <dirent.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "commands.h"
+#include "runtime.h"
+
+namespace runner {
+namespace {
+
+constexpr int32_t kRpcMagic = 0xff271;
+constexpr int32_t kLongestKey = 4096;
+
+int Listen(int port) {
+  const int listener = socket(AF_INET, SOCK_STREAM, 0);
+  const int yes = 1;
+  setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
+  sockaddr_in address{};
+  address.sin_family = AF_INET;
+  address.sin_port = htons(port);
+  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  sockaddr* generic = reinterpret_cast<sockaddr*>(&address);
+  socklen_t size = sizeof(address);
+  if (listener < 0 || bind(listener, generic, size) != 0 || listen(listener, 16) != 0 ||
+      getsockname(listener, generic, &size) != 0) {
+    throw SystemFailure("listen on port", std::to_string(port));
+  }
+  std::printf("listening on 127.0.0.1:%d\n", ntohs(address.sin_port));
+  return listener;
+}
+
+/*! \brief Each side sends the magic number, then a key after its length. Any key will do. */
+void ShakeHands(int client) {
+  const auto receive = [client](void* data, ssize_t size) {
+    return size == 0 || recv(client, data, size, MSG_WAITALL) == size;
+  };
+  int32_t magic, length;
+  char key[kLongestKey];
+  const int32_t reply[] = {kRpcMagic, 0};
+  if (!receive(&magic, 4) || magic != kRpcMagic || !receive(&length, 4) || length < 0 ||
+      length > kLongestKey || !receive(key, length) ||
+      send(client, reply, sizeof(reply), 0) != sizeof(reply)) {
+    throw Failure{kFailed, "it does not speak TVM's RPC protocol"};
+  }
+}
+
+/*! \brief Runs `work` in a new process. */
+template <typename Work>
+pid_t Spawn(Work work) {
+  const pid_t child = fork();
+  if (child < 0) std::perror("cannot start a session");
+  if (child != 0) return child;
+  try {
+    work();
+  } catch (const Failure& failure) {
+    std::fprintf(stderr, "dropped a client: %s\n", failure.message.c_str());
+  }
+  _exit(0);
+}
+
+void RemoveFolder(const std::string& folder) {
+  if (DIR* listing = opendir(folder.c_str())) {
+    while (const dirent* entry = readdir(listing)) unlink((folder + "/" + entry->d_name).c_str());
+    closedir(listing);
+  }
+  rmdir(folder.c_str());
+}
+
+void Supervise(int client, const Value& server_loop, bool attached) {
+  signal(SIGCHLD, SIG_DFL);
+  char folder[] = "session-XXXXXX";
+  if (mkdtemp(folder) == nullptr) throw SystemFailure("make", "a folder for its files");
+  const pid_t session = Spawn([&] {
+    if (attached) ExitWithCaller();
+    if (chdir(folder) != 0) throw SystemFailure("enter", folder);
+    const int yes = 1;
+    setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof(yes));
+    ShakeHands(client);
+    std::printf("a client connected\n");
+    server_loop({int64_t{client}});
+  });
+  close(client);
+  int status = 0;
+  if (session > 0) waitpid(session, &status, 0);
+  RemoveFolder(folder);
+  if (WIFSIGNALED(status)) {
+    std::fprintf(stderr, "a session crashed: %s\n", strsignal(WTERMSIG(status)));
+  } else {
+    std::printf("a client left\n");
+  }
+}
+
+}  // namespace
+
+void Serve(const Options& options) {
+  const Value server_loop = Global("rpc", "ServerLoop");
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGCHLD, SIG_IGN);  // leaves no zombies
+  const int listener = Listen(options.port);
+  while (true) {
+    const int client = accept(listener, nullptr, nullptr);
+    if (client < 0) {
+      if (errno == EINTR || errno == ECONNABORTED) continue;
+      throw SystemFailure("accept", "a client");
+    }
+    Spawn([&] {
+      close(listener);
+      Supervise(client, server_loop, options.attached);
+    });
+    close(client);
+  }
+}
+
+}  // namespace runner
