@@ -58,7 +58,8 @@ void Kernel::Launch(ffi::PackedArgs args) {
   const size_t global[] = {extents[0] * local[0], extents[1] * local[1], extents[2] * local[2]};
 
   const std::lock_guard lock(mutex_);
-  if (kernel_ == nullptr) Build(session);
+  const bool first = kernel_ == nullptr;
+  if (first) Build(session);
   for (cl_uint i = 0; i < count; ++i) {
     const cl_int status = SetArgument(session.cl, i, args[i]);
     if (status != CL_SUCCESS) {
@@ -68,6 +69,8 @@ void Kernel::Launch(ffi::PackedArgs args) {
   const cl_int status = session.cl.clEnqueueNDRangeKernel(
       session.queue, kernel_, dimensions_, nullptr, global, local, 0, nullptr, nullptr);
   if (status != CL_SUCCESS) FailToLaunch(session, status, local[0] * local[1] * local[2]);
+  // A driver may finish compiling in a thread of its own, which crashes if the process exits.
+  if (first) session.Check(session.cl.clFinish(session.queue), "run the kernel " + name_);
 }
 
 void Kernel::Build(const Session& session) {

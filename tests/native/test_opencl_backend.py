@@ -75,7 +75,8 @@ def test_globals_are_released_after_the_driver_has_gone(abi):
     assert lines(scenario(abi, "exit_while_busy", driver=fake_driver(abi)))[-1] == "released"
 
 
-def test_the_process_exits_with_kernels_still_queued():
+def test_the_process_exits_with_kernels_still_queued(monkeypatch):
+    monkeypatch.setenv("POCL_KERNEL_CACHE", "0")
     assert lines(scenario("host", "exit_while_busy")) == ["released"]
 
 
