@@ -5,7 +5,6 @@ model = models.export("argsort", "arm64-v8a", how="stock")
 """
 
 import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +19,7 @@ from orchestrator.android.abi import DEFAULT_API, HOST
 from orchestrator.progress import SILENT
 from orchestrator.toolchain.select import ToolchainRequest, select_toolchain
 from tests.support.android import android_root
+from tests.support.cli import COMMAND
 
 _SCRATCH = tempfile.TemporaryDirectory(prefix="orchestrate-models-")
 
@@ -134,10 +134,6 @@ def target_arguments(abi):
     return ["--abi", abi, *([] if abi == HOST else ["--android-root", str(android_root(abi))])]
 
 
-def command(*arguments):
-    return [sys.executable, "-m", "orchestrator", *map(str, arguments)]
-
-
 @dataclass(frozen=True)
 class Run:
     returncode: int
@@ -156,7 +152,8 @@ def try_run(model, abi, *arrays, results=1, arguments=(), env=None):
             words += ["--input", file]
         files = [Path(folder, f"y{index}.npy") for index in range(results)]
         words += [word for file in files for word in ("--output", file)]
-        process = subprocess.run(command(*words), capture_output=True, text=True, env=env)
+        command = [*COMMAND, *map(str, words)]
+        process = subprocess.run(command, capture_output=True, text=True, env=env)
         outputs = [np.load(file) for file in files] if process.returncode == 0 else []
     return Run(process.returncode, process.stdout, process.stderr, outputs)
 
