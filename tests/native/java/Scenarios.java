@@ -1,0 +1,183 @@
+import java.io.File;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import orchestrate.tvm.DataType;
+import orchestrate.tvm.Device;
+import orchestrate.tvm.Model;
+import orchestrate.tvm.Tensor;
+import orchestrate.tvm.TvmException;
+
+/** Uses the Java API as an app would. The first argument names the method to run. */
+public class Scenarios {
+  private static String[] arguments;
+
+  public static void main(String[] words) throws Exception {
+    arguments = words;
+    Scenarios.class.getMethod(words[0]).invoke(null);
+  }
+
+  /** Prints the results of a model for the 3 x 7 floats in a file. */
+  public static void print() throws Exception {
+    Tensor input = Tensor.allocate(DataType.FLOAT32, 3, 7);
+    input.data().put(Files.readAllBytes(Paths.get(arguments[2])));
+    Tensor[] results;
+    String name = arguments[1];
+    try (Model model =
+        name.contains("/") ? Model.load(new File(name), Device.CPU) : Model.load(name)) {
+      results = model.call("main", input);
+    }
+    for (Tensor result : results) {
+      byte[] bytes = new byte[result.data().remaining()];
+      result.data().get(bytes);
+      System.out.println(result + ";" + java.util.Base64.getEncoder().encodeToString(bytes));
+    }
+  }
+
+  public static void buffers() {
+    ByteBuffer odd = ByteBuffer.allocateDirect(85).order(ByteOrder.nativeOrder());
+    odd.position(1);
+    Tensor input = Tensor.wrap(odd, DataType.FLOAT32, 3, 7);
+    input.data().put(descending().data());
+    Tensor output = Tensor.allocate(DataType.INT32, 3, 7);
+    try (Model model = Model.load("argsort")) {
+      model.callInto("main", new Tensor[] {input}, output);
+      checkReversed(output);
+      checkReversed(model.call("main", readOnly(input))[0]);
+      Tensor[] inputs = {input};
+      fails(IllegalArgumentException.class, "read-only",
+          () -> model.callInto("main", inputs, readOnly(output)));
+      fails(TvmException.class, "is INT32[3, 7], but its output is INT32[21]",
+          () -> model.callInto("main", inputs, Tensor.allocate(DataType.INT32, 21)));
+      fails(TvmException.class, "room for 2", () -> model.callInto("main", inputs, output, output));
+    }
+    Class<IllegalArgumentException> refused = IllegalArgumentException.class;
+    fails(refused, "allocateDirect", () -> Tensor.wrap(ByteBuffer.allocate(1), DataType.INT8));
+    fails(refused, "big-endian", () -> Tensor.wrap(ByteBuffer.allocateDirect(4), DataType.INT32));
+    fails(refused, "takes 88 bytes", () -> Tensor.wrap(odd, DataType.FLOAT32, 22));
+    fails(refused, "negative", () -> Tensor.allocate(DataType.INT8, -1, -1));
+    fails(refused, "too large", () -> Tensor.allocate(DataType.INT8, 1L << 32, 1L << 32));
+  }
+
+  public static void errors() {
+    fails(TvmException.class, "libnon\uD83D\uDE00e.so", () -> Model.load("non\uD83D\uDE00e"));
+    fails(TvmException.class, "holds no Relax model", () -> Model.load("tvm_runtime"));
+    fails(TvmException.class, "no OpenCL device", () -> Model.load("argsort", Device.OPENCL));
+    fails(IllegalArgumentException.class, "a file's name", () -> Model.load("libargsort.so"));
+    try (Model model = Model.load("argsort")) {
+      fails(TvmException.class, "no function named set_input", () -> model.call("set_input"));
+      fails(TvmException.class, "expects 1 arguments", () -> model.call("main"));
+      Tensor[] many = new Tensor[600];
+      fails(NullPointerException.class, "input 0", () -> model.call("main", many));
+      Arrays.fill(many, descending());
+      fails(TvmException.class, "expects 1 arguments", () -> model.call("main", many));
+      fails(TvmException.class, "dtype float32",
+          () -> model.call("main", Tensor.allocate(DataType.INT8, 3, 7)));
+      TvmException error = fails(TvmException.class, "match_cast",
+          () -> model.call("main", Tensor.allocate(DataType.FLOAT32, 0, 7)));
+      check(error.getMessage().startsWith(error.kind() + ": "), error.getMessage());
+      checkReversed(model.call("main", descending())[0]);
+    }
+  }
+
+  public static void closing() {
+    Model first = Model.load("argsort");
+    Model second = Model.load("argsort");
+    second.close();
+    second.close();
+    fails(IllegalStateException.class, "closed", () -> second.call("main", descending()));
+    checkReversed(first.call("main", descending())[0]);
+    check(isMapped("libargsort.so"), "the model is not mapped");
+    first.close();
+    check(!isMapped("libargsort.so"), "the closed model is still mapped");
+    try (Model again = Model.load("argsort")) {
+      checkReversed(again.call("main", descending())[0]);
+    }
+  }
+
+  public static void forgetting() {
+    Model.load("argsort");
+    for (int i = 0; i < 100 && isMapped("libargsort.so"); i++) {
+      System.gc();
+      System.runFinalization();
+    }
+    check(!isMapped("libargsort.so"), "a model that nobody holds was not freed");
+  }
+
+  /** Threads share one model, and load and close others, until the shared one is closed. */
+  public static void threads() throws Exception {
+    Model shared = Model.load("argsort");
+    CountDownLatch calls = new CountDownLatch(1000);
+    ExecutorService pool = Executors.newFixedThreadPool(4);
+    List<Future<?>> workers = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      workers.add(pool.submit(() -> fails(IllegalStateException.class, "closed", () -> {
+        while (true) {
+          try (Model own = Model.load("argsort")) {
+            checkReversed(shared.call("main", descending())[0]);
+            checkReversed(own.call("main", descending())[0]);
+          }
+          calls.countDown();
+        }
+      })));
+    }
+    pool.shutdown();
+    calls.await(2, TimeUnit.MINUTES);
+    shared.close();
+    for (Future<?> worker : workers) {
+      worker.get();
+    }
+  }
+
+  private static Tensor descending() {
+    Tensor tensor = Tensor.allocate(DataType.FLOAT32, 3, 7);
+    for (int i = 0; i < 21; i++) {
+      tensor.data().putFloat(4 * i, -i);
+    }
+    return tensor;
+  }
+
+  private static Tensor readOnly(Tensor tensor) {
+    ByteBuffer data = tensor.data().asReadOnlyBuffer().order(ByteOrder.nativeOrder());
+    return Tensor.wrap(data, tensor.type(), tensor.shape());
+  }
+
+  private static void checkReversed(Tensor indices) {
+    for (int i = 0; i < 21; i++) {
+      check(indices.data().getInt(4 * i) == 6 - i % 7, "index " + i + " is wrong");
+    }
+  }
+
+  private static boolean isMapped(String library) {
+    try {
+      return new String(Files.readAllBytes(Paths.get("/proc/self/maps"))).contains(library);
+    } catch (java.io.IOException error) {
+      throw new AssertionError(error);
+    }
+  }
+
+  private static <T extends Throwable> T fails(Class<T> type, String text, Runnable action) {
+    try {
+      action.run();
+    } catch (RuntimeException error) {
+      check(type.isInstance(error) && error.getMessage().contains(text), text + " <> " + error);
+      return type.cast(error);
+    }
+    throw new AssertionError("nothing was thrown, though expected: " + text);
+  }
+
+  private static void check(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new AssertionError(otherwise);
+    }
+  }
+}
