@@ -14,26 +14,17 @@
 
 __BEGIN_DECLS
 
-/* Clang expands these in place, so they work on systems whose libm lacks them. */
-#define __COMPLEX_PARTS(T, s)                   \
-  T creal##s(T _Complex), cimag##s(T _Complex); \
-  T _Complex conj##s(T _Complex)
-__COMPLEX_PARTS(double, );
-__COMPLEX_PARTS(float, f);
-__COMPLEX_PARTS(long double, l);
-#undef __COMPLEX_PARTS
-
-#define __COMPLEX_POLAR(T, s)                 \
-  T cabs##s(T _Complex), carg##s(T _Complex); \
-  T _Complex cproj##s(T _Complex), csqrt##s(T _Complex)
+#define __COMPLEX_BASIC(T, s)                                                             \
+  T creal##s(T _Complex), cimag##s(T _Complex), cabs##s(T _Complex), carg##s(T _Complex); \
+  T _Complex conj##s(T _Complex), cproj##s(T _Complex), csqrt##s(T _Complex)
 #define __COMPLEX_TRIG(C, s)                                                               \
   C cacos##s(C), casin##s(C), catan##s(C), ccos##s(C), csin##s(C), ctan##s(C), cexp##s(C); \
   C cacosh##s(C), casinh##s(C), catanh##s(C), ccosh##s(C), csinh##s(C), ctanh##s(C)
 #define __COMPLEX_POWER(C, s) C clog##s(C), cpow##s(C, C)
 #if __ANDROID_API__ >= 23
-__COMPLEX_POLAR(double, );
-__COMPLEX_POLAR(float, f);
-__COMPLEX_POLAR(long double, l);
+__COMPLEX_BASIC(double, );
+__COMPLEX_BASIC(float, f);
+__COMPLEX_BASIC(long double, l);
 __COMPLEX_TRIG(double _Complex, );
 __COMPLEX_TRIG(float _Complex, f);
 #endif
@@ -43,7 +34,7 @@ __COMPLEX_POWER(double _Complex, );
 __COMPLEX_POWER(float _Complex, f);
 __COMPLEX_POWER(long double _Complex, l);
 #endif
-#undef __COMPLEX_POLAR
+#undef __COMPLEX_BASIC
 #undef __COMPLEX_TRIG
 #undef __COMPLEX_POWER
 

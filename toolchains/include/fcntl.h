@@ -1,7 +1,7 @@
 #pragma once
 
+#include <bits/fcntl.h>
 #include <bits/seek.h>
-#include <linux/fcntl.h>
 #include <linux/stat.h>
 #include <sys/types.h>
 

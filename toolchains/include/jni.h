@@ -104,7 +104,7 @@ typedef struct JavaVMAttachArgs {
 #define __JNI_CALL_SLOTS(result, name, ...)         \
   __JNI_SLOT(result, name, __VA_ARGS__, ...)        \
   __JNI_SLOT(result, name##V, __VA_ARGS__, va_list) \
-      __JNI_SLOT(result, name##A, __VA_ARGS__, const jvalue*)
+  __JNI_SLOT(result, name##A, __VA_ARGS__, const jvalue*)
 
 struct JNINativeInterface {
   void *reserved0, *reserved1, *reserved2, *reserved3;

@@ -7,7 +7,7 @@ from pathlib import Path
 from orchestrator import cache
 from orchestrator.progress import SILENT, Progress
 from orchestrator.toolchain.embedded.keys import ndk_key, runtime_key
-from orchestrator.toolchain.embedded.pins import fetch_wheel, pins, wheel_archive, wheel_path
+from orchestrator.toolchain.embedded.pins import fetch_wheel, pinned, wheel_archive, wheel_path
 
 _LICENSES = (
     "LICENSE",
@@ -18,7 +18,7 @@ _LICENSES = (
 
 
 def version() -> str:
-    return "clang {clang} ({package} {version})".format_map(pins())
+    return "clang {clang} ({package} {version})".format_map(pinned())
 
 
 def fingerprint() -> str:

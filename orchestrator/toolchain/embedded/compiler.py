@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.resources import TOOLCHAINS_DIR
-from orchestrator.toolchain.embedded.pins import host_system, pins
+from orchestrator.toolchain.embedded.pins import host_system, pinned
 from orchestrator.toolchain.embedded.target import Target
 
 
@@ -35,7 +35,7 @@ class Compiler:
 
     @property
     def resource_dir(self) -> Path:
-        return self.folder / "lib/clang" / str(pins()["clang"])
+        return self.folder / "lib/clang" / str(pinned()["clang"])
 
     @property
     def include_dir(self) -> Path:

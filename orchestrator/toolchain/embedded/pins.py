@@ -15,7 +15,7 @@ _MACHINES = {"amd64": "x86_64", "aarch64": "arm64"}
 
 
 @cache
-def pins() -> dict[str, Any]:
+def pinned() -> dict[str, Any]:
     return tomllib.loads((TOOLCHAINS_DIR / "pins.toml").read_text(encoding="utf-8"))
 
 
@@ -31,25 +31,25 @@ def host_tag() -> str:
 def wheel_archive() -> sources.Archive:
     machine = platform.machine().lower()
     host = f"{host_system()}-{_MACHINES.get(machine, machine)}"
-    if host not in pins()["hosts"]:
+    if host not in pinned()["hosts"]:
         raise ToolchainError(
             f"the embedded toolchain does not run on {host}",
-            fix=f"install an Android NDK, or build on one of {', '.join(pins()['hosts'])}",
+            fix=f"install an Android NDK, or build on one of {', '.join(pinned()['hosts'])}",
         )
-    return sources.Archive(package=pins()["package"], **pins()["hosts"][host])
+    return sources.Archive(package=pinned()["package"], **pinned()["hosts"][host])
 
 
 def _selection() -> dict[str, Any]:
     patches = sorted((TOOLCHAINS_DIR / "patches").glob("*.patch"))
-    return {"include": pins()["include"], "patches": patches}
+    return {"include": pinned()["include"], "patches": patches}
 
 
 def wheel_path() -> Path:
     """The package's folder, inside its cache entry."""
-    package: str = pins()["package"]
+    package: str = pinned()["package"]
     return sources.unpacked_path(package, wheel_archive(), **_selection()) / package
 
 
 def fetch_wheel(progress: Progress) -> Path:
-    sources.unpack(pins()["package"], wheel_archive(), **_selection(), progress=progress)
+    sources.unpack(pinned()["package"], wheel_archive(), **_selection(), progress=progress)
     return wheel_path()

@@ -30,15 +30,19 @@ def build_runtime(folder: Path, abi: str, wheel: Path, jobs: int, progress: Prog
         *(["-mthumb"] if abi == "armeabi-v7a" else []),
     ]
 
-    shutil.copyfile(_RUNTIME_DIR / "emutls.c", work / "emutls.c")
-    commands = [_compile_builtins(compiler, wheel), [*clang, "emutls.c"]]
-    members = defaultdict(list, {BUILTINS: ["builtins.o", "emutls.o"]})
+    commands = [_compile_builtins(compiler, wheel)]
+    members = defaultdict(list, {BUILTINS: ["builtins.o"]})
+    for source in sorted(_RUNTIME_DIR.glob("*.c")):
+        shutil.copyfile(source, work / source.name)
+        commands.append([*clang, "-O2", source.name])
+        members[BUILTINS].append(f"{source.stem}.o")
     for part in plan["parts"]:
         includes = [f"-I{wheel / 'lib' / path}" for path in (part["folder"], *part["includes"])]
         for sources in part["units"]:
             unit = work / f"{part['folder']}/{sources[0]}".replace("/", "-")
             unit.write_text("".join(f"#include <{name}>\n" for name in sources), encoding="ascii")
-            commands.append([*clang, *part["flags"], *includes, unit.name])
+            level = "-Os" if sources[0] in plan["small"] else "-O2"
+            commands.append([*clang, level, *part["flags"], *includes, unit.name])
             members[part["archive"]].append(f"{unit.stem}.o")
 
     run_all(commands, work, jobs, partial(progress.step, abi, "building the C++ runtime"))

@@ -55,13 +55,14 @@ static void Complex(void) {
   CHECK_COMPLEX(float);
   CHECK_COMPLEX(double);
   CHECK_COMPLEX(long double);
+#if __ANDROID_API__ >= 23
   volatile double complex z = 3 + 4 * I;
   CHECK(creal(z) == 3 && cimag(conj(z)) == -4);
-#if __ANDROID_API__ >= 23
   CHECK(cabs(z) == 5 && csqrt(z) == 2 + I);
 #endif
 }
 
+#pragma clang diagnostic ignored "-Watomic-alignment"
 static void Atomics(void) {
   typedef struct {
     int64_t parts[3];

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <asm/socket.h>
-#include <linux/fcntl.h>
+#include <bits/fcntl.h>
 #include <linux/uio.h>
 #include <sys/types.h>
 
