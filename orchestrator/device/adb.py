@@ -17,7 +17,7 @@ from orchestrator.toolchain.ndk import sdk_folders
 
 # Before Android 7, `adb shell` exits with 0 whatever happened, so the shell prints the status.
 _STATUS = "orchestrate-status:"
-_TVM_VARIABLES = ("TVM_NUM_THREADS", "TVM_BIND_THREADS")
+_RUNTIME_VARIABLES = ("TVM_NUM_THREADS", "TVM_BIND_THREADS", "ORCHESTRATE_OPENCL_LIBRARY")
 _ANSWER_SECONDS = 30
 _RECONNECT = "reconnect it, and check that `adb devices` lists it as `device`"
 _STATE_FIXES = {
@@ -89,7 +89,7 @@ class Phone:
                 self._adb("shell", f"rm -rf {folder}", to="clean up on")
 
     def execute(self, folder: str, arguments: Sequence[str], out: OnLine, err: OnLine) -> int:
-        variables = {name: os.environ[name] for name in _TVM_VARIABLES if name in os.environ}
+        variables = {name: os.environ[name] for name in _RUNTIME_VARIABLES if name in os.environ}
         variables["LD_LIBRARY_PATH"] = folder
         settings = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
         runner = shlex.join([f"./{RUNNER}", *arguments])

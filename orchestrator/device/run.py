@@ -21,6 +21,7 @@ _MISSING = re.compile(
     r"(?:Cannot find (?:function|ffi::Function)|runtime that registers) (\S+)"
     r"|Device API (\S+) is not enabled"
 )
+_WRONG_DEVICE = re.compile(r"Mismatched \S+\.device_type")
 _WRONG_PARAMETER = re.compile(r"loc=param\[(\d+)\]")
 
 
@@ -77,8 +78,14 @@ def _error(
         message = f"{call.inputs[int(wrong[1])]} is not what {call.function} takes"
         fix = "save it with the annotated shape and dtype, and give the inputs in order"
         return InputError(message, detail=detail, fix=fix)
-    fix = "`orchestrate audit` on the model and the runtime may tell why"
-    return DeviceError(f"{call.model} {outcome.ending}", detail=detail, fix=fix)
+    if _WRONG_DEVICE.search(said):
+        fix = "give --on the device that the model was compiled for"
+        return InputError(f"{call.model} was not compiled for {call.on}", detail=detail, fix=fix)
+    if "Failed to load dynamic shared library" in said:
+        fix = "run `orchestrate audit` on the model and the runtime"
+        message = f"{call.model} does not load on {outcome.target}"
+        return DeviceError(message, detail=detail, fix=fix)
+    return DeviceError(f"{call.model} {outcome.ending}", detail=detail)
 
 
 def _deliver(target: Target, folder: str, outputs: dict[str, Path]) -> None:

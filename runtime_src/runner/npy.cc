@@ -19,10 +19,9 @@ struct ElementType {
 };
 
 constexpr ElementType kElementTypes[] = {
-    {"b1", kDLBool, 8},     {"i1", kDLInt, 8},       {"i2", kDLInt, 16},   {"i4", kDLInt, 32},
-    {"i8", kDLInt, 64},     {"u1", kDLUInt, 8},      {"u2", kDLUInt, 16},  {"u4", kDLUInt, 32},
-    {"u8", kDLUInt, 64},    {"f2", kDLFloat, 16},    {"f4", kDLFloat, 32}, {"f8", kDLFloat, 64},
-    {"c8", kDLComplex, 64}, {"c16", kDLComplex, 128}};
+    {"b1", kDLBool, 8},  {"i1", kDLInt, 8},    {"i2", kDLInt, 16},   {"i4", kDLInt, 32},
+    {"i8", kDLInt, 64},  {"u1", kDLUInt, 8},   {"u2", kDLUInt, 16},  {"u4", kDLUInt, 32},
+    {"u8", kDLUInt, 64}, {"f2", kDLFloat, 16}, {"f4", kDLFloat, 32}, {"f8", kDLFloat, 64}};
 
 const ElementType* FindElementType(DLDataType dtype) {
   for (const ElementType& type : kElementTypes) {
@@ -81,7 +80,7 @@ DLDataType ParseDataType(std::string_view field) {
     if (!description.empty() && description.substr(1) == type.name)
       return {type.code, type.bits, 1};
   }
-  Refuse("holds elements of type " + std::string(description) + ", which no tensor can");
+  Refuse("holds elements of type " + std::string(description) + ", which TVM's tensors cannot");
 }
 
 std::vector<int64_t> ParseShape(const char* field) {
@@ -107,7 +106,7 @@ void CheckSize(const Array& array) {
 }
 
 void SwapBytes(Array* array) {
-  const size_t width = array->dtype.bits / (array->dtype.code == kDLComplex ? 16 : 8);
+  const size_t width = array->dtype.bits / 8;
   for (auto number = array->data.begin(); number != array->data.end(); number += width) {
     std::reverse(number, number + width);
   }

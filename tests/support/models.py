@@ -129,6 +129,18 @@ def export(name, abi, how="linker"):
     return export_executable(_compiled(name, abi), abi, path, how)
 
 
+@cache
+def export_crashing(abi):
+    """A model that takes plus_one's input, and whose kernel calls abort()."""
+
+    def kernel(x):
+        return te.extern(x.shape, [x], lambda *_: tvm.tirx.call_extern("int32", "abort"))
+
+    crashing = module(lambda builder, x: builder.emit_te(kernel, x), ((4,), "int64"))
+    path = Path(_SCRATCH.name, f"libcrash-{abi}.so")
+    return export_executable(compile_module(crashing, abi), abi, path)
+
+
 def target_arguments(abi):
     """Skips the test if there is no Android system for `abi`."""
     return ["--abi", abi, *([] if abi == HOST else ["--android-root", str(android_root(abi))])]
