@@ -1,11 +1,12 @@
 """What Android's system libraries export, by ABI and API level. The facts are in tables/."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 TABLES_DIR = Path(__file__).with_name("tables")
+_LEVEL_COLUMNS = {"arm64-v8a": 4, "armeabi-v7a": 5, "x86": 6, "x86_64": 7}
 
 PLAY_TARGET_API = 36
 """The targetSdk that Google Play has required of new apps and updates since 31 August 2026."""
@@ -26,31 +27,60 @@ class PlatformSymbol(NamedTuple):
 
 def _rows(table: str) -> list[list[str]]:
     text = (TABLES_DIR / table).read_text(encoding="ascii")
-    return [line.split("\t") for line in text.splitlines()]
+    return [line.split("\t") for line in text.splitlines()[1:]]
 
 
 @cache
 def public_libraries() -> Mapping[str, int]:
     """The first API level of each library that the NDK has a stub for."""
-    return {name: int(level) for name, level in _rows("libraries.tsv")[1:]}
+    return {name: int(level) for name, level in _rows("libraries.tsv")}
 
 
 @cache
-def device_symbols(abi: str) -> Mapping[str, list[PlatformSymbol]]:
-    """By name, all that the public libraries export on any level, private symbols included."""
-    late_versions = {(row[0], row[1]): int(row[3]) for row in _rows("versioned-since.tsv")[1:]}
-    by_name: dict[str, list[PlatformSymbol]] = {}
+def _rows_by_symbol() -> dict[str, list[tuple[list[str], bool]]]:
+    by_name: dict[str, list[tuple[list[str], bool]]] = {}
     for table, private in (("symbols.tsv", False), ("private-symbols.tsv", True)):
-        header, *rows = _rows(table)
-        column = header.index(abi)
-        for row in rows:
-            if row[column]:
-                library, name, kind, version = row[:4]
-                first = int(row[column])
-                since = max(first, late_versions.get((library, name), 0))
-                symbol = PlatformSymbol(library, name, kind, version or None, first, since, private)
-                by_name.setdefault(name, []).append(symbol)
+        for row in _rows(table):
+            by_name.setdefault(row[1], []).append((row, private))
     return by_name
+
+
+@cache
+def _late_versions() -> dict[tuple[str, str], int]:
+    return {(row[0], row[1]): int(row[3]) for row in _rows("versioned-since.tsv")}
+
+
+class _DeviceSymbols(Mapping[str, list[PlatformSymbol]]):
+    """An audit asks about a few hundred names, so each is worked out on demand."""
+
+    def __init__(self, abi: str) -> None:
+        self._column = _LEVEL_COLUMNS[abi]
+
+    def __getitem__(self, name: str) -> list[PlatformSymbol]:
+        symbols = []
+        for row, private in _rows_by_symbol()[name]:
+            if level := row[self._column]:
+                library, _, kind, version = row[:4]
+                first = int(level)
+                since = max(first, _late_versions().get((library, name), 0))
+                symbols.append(
+                    PlatformSymbol(library, name, kind, version or None, first, since, private)
+                )
+        return symbols
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_rows_by_symbol())
+
+    def __len__(self) -> int:
+        return len(_rows_by_symbol())
+
+
+def device_symbols(abi: str) -> Mapping[str, list[PlatformSymbol]]:
+    """By name, what the public libraries export on any level, private symbols included.
+
+    A name that only other ABIs have gives an empty list.
+    """
+    return _DeviceSymbols(abi)
 
 
 def public_symbols(abi: str, api: int) -> dict[str, list[PlatformSymbol]]:

@@ -10,7 +10,7 @@ from orchestrator.errors import FormatError
 from orchestrator.formats import elf_constants as c
 from orchestrator.formats.binary import Bytes
 from orchestrator.formats.elf import Elf
-from orchestrator.formats.sniff import LFS_POINTER, WEB_PAGE
+from orchestrator.formats.sniff import LFS_POINTER, PAYLOADS, WEB_PAGE, describe
 
 _CURES = {
     LFS_POINTER: "run `git lfs install && git lfs pull`; in GitHub Actions, set `lfs: true`",
@@ -26,6 +26,10 @@ def unreadable(place: Place, error: FormatError) -> Finding:
 
 def admit(place: Place, data: Bytes) -> Library | Rejected:
     """A Library has had its tables read, so no rule meets a FormatError in them."""
+    if place.member and (kind := describe(data[:512])) in PAYLOADS:
+        # Apps give data a library's name to have the installer extract it.
+        message = f"it is {kind}, which is fine only if nothing loads it"
+        return Rejected(place, place.finding("unreadable-file", message, severity="warning"))
     try:
         elf = Elf(data)
         built_for = abi_of_machine(elf.machine)
@@ -74,6 +78,5 @@ def _read_tables(library: Library) -> None:
     if any(segment.offset + segment.file_size > len(elf.data) for segment in elf.loads):
         raise FormatError("truncated or corrupt: a segment lies past the end of the file")
     _ = elf.runpath, elf.android_api, len(elf.exports), library.lookups
-    used = elf.relocations.symbol_indices(elf.relocations.types)
-    if highest := max(used, default=0):
+    if highest := max(elf.relocations.symbols, default=0):
         elf.symbols.at(highest)

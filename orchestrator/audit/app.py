@@ -34,14 +34,11 @@ class App:
         self, contents: Contents, options: AuditOptions, load_orders: Sequence[LoadOrder] = ()
     ) -> None:
         self.contents, self._options, self._load_orders = contents, options, load_orders
-        wanted = [f for f in contents.files if not options.abis or f.place.abi in options.abis]
+        abis = (None, *options.abis)
+        wanted = [file for file in contents.files if not options.abis or file.place.abi in abis]
         self.files = [file for file in wanted if isinstance(file, Library)]
         """Every library and executable, each copy included."""
-        self.rejected = [
-            file
-            for file in contents.files
-            if isinstance(file, Rejected) and (file.place.abi is None or file in wanted)
-        ]
+        self.rejected = [file for file in wanted if isinstance(file, Rejected)]
         self.min_sdk, self.target_sdk = self._min_sdk(), self._target_sdk()
         self.levels: Levels = since(min(self.min_sdk.value, NEWEST_API))
         """The devices that may install it."""

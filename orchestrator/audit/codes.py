@@ -42,6 +42,9 @@ CODES = {
     # Symbols
     "unresolved-symbol": Code("error", "Nothing in a library's scope defines an import"),
     "symbol-too-new": Code("error", "An import is newer than minSdk"),
+    "unlinked-system-library": Code(
+        "warning", "A library uses a system library without needing it"
+    ),
     "libcxx-too-old": Code("error", "libc++_shared.so is older than its users"),
     "load-order": Code("warning", "A library loads only through or after another"),
     "missing-jni-method": Code("warning", "Nothing implements a Java native method"),

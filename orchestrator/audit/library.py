@@ -82,8 +82,7 @@ class Library:
     @cached_property
     def lookups(self) -> list[Symbol]:
         """The imports that must be found: those that are not weak, and that a relocation uses."""
-        symbols, relocations = self.elf.symbols, self.elf.relocations
-        used = relocations.symbol_indices(relocations.types - {0})
+        symbols, used = self.elf.symbols, self.elf.relocations.symbols
         # The loader never takes a STB_GNU_UNIQUE definition, not even the library's own.
         candidates = (*symbols.undefined, *symbols.with_binding(c.STB_GNU_UNIQUE))
         optional = (c.STB_WEAK, c.STB_LOCAL)

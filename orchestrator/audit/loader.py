@@ -22,13 +22,15 @@ Gaps = dict[Symbol, Levels]
 _NAMES_OF = {r"libpython3.*": r"_?Py", r"libOpenCL.*": r"cl[A-Z]"}
 # On devices these two are one library.
 _ALSO_GIVES = {"libGLESv2.so": "libGLESv3.so"}
+# What system libraries need in turn. Any that is not listed needs all three.
+_SYSTEM_NEEDS = {"libdl.so": (), "libc.so": ("libdl.so",), "libm.so": ("libc.so", "libdl.so")}
 
 
 @dataclass
 class Scope:
     libraries: list[Library]
-    system: set[str]
-    unknown: set[str]
+    system: set[str] = field(default_factory=set)
+    unknown: set[str] = field(default_factory=set)
     """Dependencies whose symbols cannot be read."""
 
 
@@ -45,6 +47,9 @@ class Verdict:
     """It loads only once these global libraries have been."""
     borrowed: list[str] = field(default_factory=list)
     """The imports that it owes to `through` or `after`."""
+    second_hand: list[str] = field(default_factory=list)
+    """Imports that only a system library's own dependency defines. Android 9 searches those,
+    the newest loaders do not, and the level at which that changed is not known."""
 
 
 class Loader:
@@ -56,7 +61,11 @@ class Loader:
     ) -> None:
         """Each pair in `opened_after` is a library, and one that is known to be opened earlier."""
         self.dependencies, self.levels = dependencies, levels
-        self._globals = [library for library in dependencies.libraries if library.elf.is_global]
+        self._globals = [
+            library
+            for library in dependencies.libraries
+            if library.elf.is_global and library.name not in public_libraries()
+        ]
         self._earlier: dict[Library, list[Library]] = {}
         for library, earlier in opened_after:
             loaded = dependencies.groups[earlier].links
@@ -76,14 +85,30 @@ class Loader:
         # A packaged stand-in for a system library gives way to it on newer devices.
         system |= {library.name for library in libraries} & public_libraries().keys()
         system |= {_ALSO_GIVES[name] for name in system & _ALSO_GIVES.keys()}
-        if root.is_executable and system:
-            # Outside an app, the system libraries' own dependencies are in reach too.
-            system |= {"libc.so", "libdl.so"}
         unknown = group.outside(Outside.ABSENT, Outside.TAKEN_ON_TRUST, of=members)
         return Scope(list(libraries), system, unknown)
 
     def definitions(self, library: Library, name: str) -> list[PlatformSymbol]:
         return device_symbols(library.facts.name).get(name, [])
+
+    @cached_property
+    def _openable_globals(self) -> list[Library]:
+        """The global libraries, less those that wait for each other in a circle."""
+
+        def unbound(root: Library, earlier: list[Library]) -> list[Gaps]:
+            scope = self.scope(root)
+            members, scope.libraries = scope.libraries, [*scope.libraries, *earlier]
+            everything = (
+                (member, dict.fromkeys(member.lookups, self.levels)) for member in members
+            )
+            return [self._bind(member, gaps, scope, self.levels) for member, gaps in everything]
+
+        waiting = {library: unbound(library, self._globals) for library in self._globals}
+        opened: list[Library] = []
+        while ready := [each for each, best in waiting.items() if unbound(each, opened) == best]:
+            opened += ready
+            waiting = {each: best for each, best in waiting.items() if each not in ready}
+        return opened
 
     def _verdict(self, library: Library) -> Verdict:
         old, new = self.levels & below(GROUPS_SINCE), self.levels & since(GROUPS_SINCE)
@@ -99,15 +124,21 @@ class Loader:
             scope.libraries += self._earlier.get(root, [])
             left = self._bind(library, alone, scope, new)
             if root.is_executable:
-                left = self._bind(library, left, Scope([root], set(), set()), old)
+                left = self._bind(library, left, Scope([root]), old)
             if root is not library and _beyond(alone, left, new):
                 verdict.through.append(root)
                 verdict.borrowed += _beyond(alone, left, new)
-            for other in () if root.is_executable else self._globals:
-                before, left = left, self._bind(library, left, Scope([other], set(), set()), new)
+            for other in self._openable_globals if left and not root.is_executable else ():
+                # Its dependencies are not global, but if this is one it is bound along with it.
+                earlier = self.scope(other) if other in parents else Scope([other])
+                before, left = left, self._bind(library, left, earlier, new)
                 if _beyond(before, left, new):
                     verdict.after.append(other)
                     verdict.borrowed += _beyond(before, left, new)
+            scope.system |= {n for s in scope.system for n in _SYSTEM_NEEDS.get(s, _SYSTEM_NEEDS)}
+            before, left = left, self._bind(library, left, scope, new)
+            if not root.is_executable:
+                verdict.second_hand += _beyond(before, left, new)
             if left:
                 verdict.failing_roots.append(root)
             for symbol, levels in left.items():

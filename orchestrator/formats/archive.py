@@ -34,7 +34,7 @@ class _Budget:
     """What an archive and those inside it may still hold."""
 
     size: int
-    members: int = MAX_MEMBERS
+    members: int
 
 
 class Archive:
@@ -45,7 +45,7 @@ class Archive:
         self._size = stream.seek(0, io.SEEK_END)
         self._depth: int = parent._depth + 1 if parent else 1
         allowed = min(EXPANSION_ALLOWANCE + MAX_EXPANSION * self._size, MAX_EXPANDED_SIZE)
-        self._budget: _Budget = parent._budget if parent else _Budget(allowed)
+        self._budget: _Budget = parent._budget if parent else _Budget(allowed, MAX_MEMBERS)
         self._require(self._depth <= MAX_NESTING, f"nests more than {MAX_NESTING} archives deep")
         self._require(self._size <= MAX_ARCHIVE_SIZE, f"is over {MAX_ARCHIVE_SIZE // GIB} GiB")
         self._require(

@@ -3,6 +3,7 @@
 import mmap
 import struct
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -54,11 +55,14 @@ def c_strings(table: bytes, offsets: Iterable[int]) -> list[str]:
     """The NUL-terminated strings at `offsets`."""
     # Linkers let names share a tail, but not so much that a small table spells gigabytes.
     budget = 16 * len(table) + (1 << 20)
-    strings = []
-    for offset in offsets:
-        end = table.find(0, offset) if 0 <= offset < len(table) else -1
-        budget -= end - offset
-        if end < 0 or budget < 0:
+    strings: list[str] = []
+    pending = iter(offsets)
+    # In batches, to keep the checks out of a loop that runs for every symbol.
+    while starts := list(islice(pending, 256)):
+        ends = [table.find(0, start) for start in starts] if max(starts) < len(table) else [-1]
+        budget -= sum(ends) - sum(starts)
+        if min(ends) < 0 or budget < 0:
             raise FormatError("corrupt: a name runs past the end of its string table")
-        strings.append(table[offset:end].decode(errors="backslashreplace"))
+        pieces = [table[start:end] for start, end in zip(starts, ends, strict=True)]
+        strings += b"\0".join(pieces).decode(errors="backslashreplace").split("\0")
     return strings

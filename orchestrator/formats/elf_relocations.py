@@ -10,6 +10,7 @@ from orchestrator.formats.binary import leb128
 if TYPE_CHECKING:
     from orchestrator.formats.elf import Elf
 
+_NONE = 0
 _SAME_INFO, _SAME_OFFSET_STEP, _SAME_ADDEND, _HAS_ADDEND = 1, 2, 4, 8
 
 
@@ -21,6 +22,8 @@ class Relocations:
         self._type_mask = (1 << self._shift) - 1
         self.types = {info & self._type_mask for info in self._infos}
         self.packed_types = {info & self._type_mask for info in packed}
+        self.symbols = self.symbol_indices(self.types - {_NONE})
+        """The index of every symbol that the loader looks up."""
 
     def symbol_indices(self, types: Container[int]) -> set[int]:
         """The symbols that relocations of these types refer to; 0 stands for none."""

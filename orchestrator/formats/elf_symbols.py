@@ -1,7 +1,9 @@
 """The dynamic symbol table of an ELF file, with its symbol versions."""
 
-from collections.abc import Iterator, Mapping, Set
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 from orchestrator.errors import FormatError
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 _HIDDEN = 0x8000
 _UNVERSIONED = 1
 _BASE_VERSION = 1
+_IS_VISIBLE = bytes(info >> 4 in (c.STB_GLOBAL, c.STB_WEAK) for info in range(256))
 
 
 class Symbol(NamedTuple):
@@ -72,9 +75,10 @@ class SymbolTable(Mapping[str, Symbol]):
         hidden = version >= _HIDDEN
         return Symbol(name, info & 15, info >> 4, defined, value, size, tag, hidden, index)
 
-    def version_is_declared(self, index: int) -> bool:
-        version = self._version_indices[index] & ~_HIDDEN if self.has_versions else _UNVERSIONED
-        return version <= _UNVERSIONED or version in self._versions
+    def has_undeclared_version(self, indices: Iterable[int]) -> bool:
+        versions = set(map(self._version_indices.__getitem__, indices if self.has_versions else ()))
+        declared = {0, _UNVERSIONED, *self._versions}
+        return any(version & ~_HIDDEN not in declared for version in versions)
 
     @cached_property
     def undefined(self) -> tuple[Symbol, ...]:
@@ -93,15 +97,15 @@ class SymbolTable(Mapping[str, Symbol]):
 
     @cached_property
     def _exports(self) -> tuple[dict[str, int], dict[str, list[int]]]:
-        """Each name's first index, and the further ones of a name that has several versions."""
-        first: dict[str, int] = {}
+        """Each name's index, and the further ones of a name that has several versions."""
+        visible = self._infos.translate(_IS_VISIBLE)
+        indices = list(compress(range(self.count), map(operator.mul, visible, self._sections)))
+        last = dict(zip(map(self._names.__getitem__, indices), indices, strict=True))
         further: dict[str, list[int]] = {}
-        rows = zip(self._names, self._infos, self._sections, strict=True)
-        for index, (name, info, section) in enumerate(rows):
-            exported = section and info >> 4 in (c.STB_GLOBAL, c.STB_WEAK)
-            if exported and first.setdefault(name, index) != index:
-                further.setdefault(name, []).append(index)
-        return first, further
+        if len(last) < len(indices):
+            for index in sorted(set(indices).difference(last.values())):
+                further.setdefault(self._names[index], []).append(index)
+        return last, further
 
     def among(self, names: Set[str]) -> set[str]:
         """Those of `names` that are exported."""
@@ -109,8 +113,8 @@ class SymbolTable(Mapping[str, Symbol]):
 
     def definitions(self, name: str) -> list[Symbol]:
         """Every exported version of `name`."""
-        first, further = self._exports
-        return [self.at(i) for i in (first[name], *further.get(name, ()))] if name in first else []
+        last, further = self._exports
+        return [self.at(i) for i in (*further.get(name, ()), last[name])] if name in last else []
 
     def __getitem__(self, name: str) -> Symbol:
         if name not in self:

@@ -5,6 +5,7 @@ ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
 LFS_POINTER = "a Git LFS pointer"
 WEB_PAGE = "an HTML page"
+PAYLOADS = _ZIP, _GZIP, _DEX, _SCRIPT = "a zip archive", "a gzip file", "a DEX file", "a script"
 
 _SIGNATURES = {
     (b"version https://git-lfs",): LFS_POINTER,
@@ -15,9 +16,10 @@ _SIGNATURES = {
     (b"input(", b"input (", b"group(", b"group (", b"/* gnu ld script"): "a linker script",
     (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe"): "an Apple (Mach-O) binary",
     (b"mz",): "a Windows binary",
-    (b"pk\x03\x04", b"pk\x05\x06"): "a zip archive",
-    (b"\x1f\x8b",): "a gzip file",
-    (b"dex\n",): "a DEX file",
+    (b"pk\x03\x04", b"pk\x05\x06"): _ZIP,
+    (b"\x1f\x8b",): _GZIP,
+    (b"dex\n",): _DEX,
+    (b"#!",): _SCRIPT,
 }
 
 

@@ -46,7 +46,7 @@ _BY_SHAPE = {
     ),
     rf"{_STD}(St|10__cxxabiv1).*|_Z(n[wa]|d[la]).*|__cxa_.*|__gxx_personality_v0": _LIBCXX,
 }
-_UNKNOWN = Family(
+UNKNOWN = Family(
     "symbol",
     "package the same build of each dependency that it was linked against, or link what is "
     "missing into it; -Wl,--no-undefined shows this at link time",
@@ -62,7 +62,23 @@ def family_of(app: App, library: Library, symbol: str) -> Family:
             return Family(noun, _build_command(supplier, library))
     if is_lapack:
         return Family(noun, "link a LAPACK into it: `orchestrate build lapack` makes one")
-    return next((f for shape, f in _BY_SHAPE.items() if re.fullmatch(shape, symbol)), _UNKNOWN)
+    return next((f for shape, f in _BY_SHAPE.items() if re.fullmatch(shape, symbol)), UNKNOWN)
+
+
+def sibling_provider(user: Library, symbol: str, scope: list[Library]) -> Library | None:
+    """The dependency that defines other members of a C++ symbol's class or namespace."""
+    if not (nested := re.match(r"_ZNK?", symbol)):
+        return None
+    scopes, end = [], nested.end()
+    while length := re.match(r"\d{1,4}", symbol[end:]):
+        end += length.end() + int(length[0])
+        scopes.append(symbol[nested.end() : end])
+    for enclosing in reversed(scopes[:-1][:4]):
+        prefixes = f"_ZN{enclosing}", f"_ZNK{enclosing}"
+        for other in scope:
+            if other is not user and any(name.startswith(prefixes) for name in other.elf.exports):
+                return other
+    return None
 
 
 def _build_command(supplier: Supplier, library: Library) -> str:

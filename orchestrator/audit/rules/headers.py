@@ -77,8 +77,7 @@ def _flaws(elf: Elf) -> Iterator[str]:
     foreign = (c.DT_REL, c.DT_ANDROID_REL) if word == 8 else (c.DT_RELA, c.DT_ANDROID_RELA)
     if dynamic.keys() & foreign or dynamic.get(c.DT_PLTREL) == foreign[0]:
         yield f"it has {'REL' if word == 8 else 'RELA'} relocations in a {elf.bits}-bit file"
-    used = elf.relocations.symbol_indices(elf.relocations.types) - {0}
-    if not all(map(elf.symbols.version_is_declared, used)):
+    if elf.symbols.has_undeclared_version(filter(None, elf.relocations.symbols)):
         yield "a symbol has a version that the file does not declare"
 
 

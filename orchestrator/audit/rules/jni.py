@@ -1,5 +1,6 @@
 """Java `native` methods that nothing implements."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -11,38 +12,35 @@ from orchestrator.errors import FormatError
 from orchestrator.formats.jni import NativeMethod
 
 _TAIL = 3
+_REGISTRAR = re.compile(r"JNI_OnLoad|ANativeActivity_onCreate|Java_\w*[rR]egister")
 
 
 def check(app: App) -> Iterator[Finding]:
     if not app.abis or app.has_unseen_libraries:
         return
     missing = unexported(app)
-    # RegisterNatives takes each method's name, so a library that registers it must spell it.
-    unspelt = {method.name.encode(errors="replace") for method in missing}
-    for abi in app.abis:
-        dependencies = abi.dependencies
-        registrars = (
-            [library for library in abi.libraries if library.has_jni_entry] if unspelt else []
-        )
-        for library in dict.fromkeys(m for r in registrars for m in dependencies.groups[r].links):
-            unspelt -= _spelt_in(library, unspelt) if unspelt else set()
-    classes: dict[tuple[str, tuple[str, ...]], list[NativeMethod]] = {}
+    unregistered = _never_spelt(app, {method.name for method in missing})
+    names = {library.name for _, library in app.libraries()}
+    # Where a whole library is absent from an app's ABI, that has its own finding.
+    complete = {
+        a.name for a in app.abis if len(a.libraries) == len(names) or not app.contents.whole_app
+    }
+    classes: dict[tuple[str, str | None], list[NativeMethod]] = {}
     for method, abis in missing.items():
-        if method.name.encode(errors="replace") in unspelt or len(abis) < len(app.abis):
-            classes.setdefault((method.owner, tuple(abis)), []).append(method)
-    for (owner, where), methods in classes.items():
-        owner = owner.replace("/", ".")
-        for abi_name in where if len(where) < len(app.abis) else (None,):
-            yield app.contents.native_methods[methods[0]].finding(
-                "missing-jni-method",
-                f"no library exports or registers the native {listing(m.name for m in methods)} "
-                f"of {owner}, so a call throws UnsatisfiedLinkError",
-                f'package its library, or define {methods[0].short_symbol} as extern "C" JNIEXPORT',
-                abi=abi_name,
-                library=None,
-                dependency=owner,
-                symbols=tuple(dict.fromkeys(method.short_symbol for method in methods)),
-            )
+        if method.name in unregistered:
+            for abi in (None,) if len(abis) == len(app.abis) else complete.intersection(abis):
+                classes.setdefault((method.owner.replace("/", "."), abi), []).append(method)
+    for (owner, abi), methods in classes.items():
+        yield app.contents.native_methods[methods[0]].finding(
+            "missing-jni-method",
+            f"no library exports or registers the native {listing(m.name for m in methods)} "
+            f"of {owner}, so a call throws UnsatisfiedLinkError",
+            f'package its library, or define {methods[0].short_symbol} as extern "C" JNIEXPORT',
+            abi=abi,
+            library=None,
+            dependency=owner,
+            symbols=tuple(dict.fromkeys(method.short_symbol for method in methods)),
+        )
 
 
 def unexported(app: App) -> dict[NativeMethod, list[str]]:
@@ -56,6 +54,22 @@ def unexported(app: App) -> dict[NativeMethod, list[str]]:
             if exported.isdisjoint(symbols):
                 missing.setdefault(method, []).append(abi.name)
     return missing
+
+
+def _never_spelt(app: App, names: set[str]) -> set[str]:
+    """RegisterNatives takes each method's name, so a library that registers it must spell it."""
+    unspelt = {name.encode(errors="surrogatepass") for name in names}
+    for abi in app.abis:
+        registrars = filter(_may_register, abi.libraries if unspelt else ())
+        groups = (abi.dependencies.groups[library] for library in registrars)
+        for library in dict.fromkeys(member for group in groups for member in group.links):
+            if unspelt:
+                unspelt -= _spelt_in(library, unspelt)
+    return {name.decode(errors="surrogatepass") for name in unspelt}
+
+
+def _may_register(library: Library) -> bool:
+    return any(map(_REGISTRAR.match, library.elf.exports))
 
 
 def _spelt_in(library: Library, names: set[bytes]) -> set[bytes]:

@@ -81,8 +81,7 @@ def _absent(app: App, abi: AbiLibraries, library: Library, name: str) -> Finding
             dependency=name,
         )
     message = f"it needs {name}, which is neither in the app nor on the device"
-    fix = f"package it in jniLibs/{abi.name}/, or pass --provided {shlex.quote(name)} if it is"
-    fix += " added later"
+    fix = f"package it, or pass --provided {shlex.quote(name)} if it comes from elsewhere"
     if renamed := [other.name for other in abi.libraries if other.elf.soname == name]:
         message += f"; {renamed[0]} has that SONAME, but the loader looks for a file name"
         fix = f"rename {renamed[0]} to {name}"

@@ -23,7 +23,7 @@ def check(app: App) -> Iterator[Finding]:
         if _relro_overruns(library.elf):
             message = "its RELRO region ends past its last page, so mprotect fails with 4 KB pages"
             fix = "drop -Wl,-z,common-page-size=16384, or link with a current NDK"
-            yield library.finding("relro-overrun", message, fix, severity="warning")
+            yield library.finding("relro-overrun", message, fix)
         if library.elf.bits == 64 and (flaws := list(_flaws(app, library))):
             causes, cures = zip(*flaws, strict=True)
             message, fix = "; ".join(causes), "; ".join(dict.fromkeys(cures))

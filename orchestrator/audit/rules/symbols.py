@@ -10,7 +10,7 @@ from orchestrator.audit.findings import Finding
 from orchestrator.audit.library import Library
 from orchestrator.audit.loader import GROUPS_SINCE, Scope, Verdict
 from orchestrator.audit.matching import platform_levels
-from orchestrator.audit.rules.families import family_of
+from orchestrator.audit.rules.families import UNKNOWN, family_of, sibling_provider
 from orchestrator.audit.wording import link_flag, listing, some
 from orchestrator.formats.elf_symbols import Symbol
 
@@ -35,6 +35,7 @@ def check(app: App) -> Iterator[Finding]:
         definers = _definers(abi, {s.name for v in verdicts.values() for s in v.gaps})
         for library, verdict in verdicts.items():
             yield from _load_order(library, verdict)
+            yield from _second_hand(abi, library, verdict)
             if not verdict.gaps:
                 continue
             scope = abi.loader.scope(verdict.failing_roots[0])
@@ -44,7 +45,7 @@ def check(app: App) -> Iterator[Finding]:
                 cause = _cause(app, abi, library, symbol, failing, scope, others)
                 causes.setdefault(cause, {})[symbol.name] = failing
             for cause, gaps in causes.items():
-                yield _finding(library, verdict, cause, gaps)
+                yield _finding(library, verdict, cause, gaps, scope)
 
 
 def _definers(abi: AbiLibraries, names: set[str]) -> dict[str, list[Library]]:
@@ -69,6 +70,18 @@ def _load_order(library: Library, verdict: Verdict) -> Iterator[Finding]:
         fix = "never load it by itself, or link it against what it uses, with -Wl,--no-undefined"
     dependency = (verdict.after or verdict.through)[0].name
     yield library.finding("load-order", message, fix, symbols=names, dependency=dependency)
+
+
+def _second_hand(abi: AbiLibraries, library: Library, verdict: Verdict) -> Iterator[Finding]:
+    if names := tuple(sorted(set(verdict.second_hand) - {symbol.name for symbol in verdict.gaps})):
+        owners = sorted({abi.loader.definitions(library, name)[0].library for name in names})
+        yield library.finding(
+            "unlinked-system-library",
+            f"it takes {some(names)} from {listing(owners)} by way of another system library, "
+            "which Android 9 allows and the newest releases do not",
+            f"link with {' '.join(map(link_flag, owners))}",
+            symbols=names,
+        )
 
 
 def _cause(
@@ -107,6 +120,11 @@ def _cause(
         later = f", and raise minSdk to {first}" if app.supports_below(first) else ""
         fix = f"link with {link_flag(owner)}{later}"
         return unresolved(f"in {owner}, which it is not linked against", fix, owner)
+    if definers and (owner := definers[0].name) in scope.system:
+        fix = f"give your {owner} another name and SONAME, and link against that"
+        return unresolved(
+            f"only in the packaged {owner}, which loses to the system's {owner}", fix, owner
+        )
     if definers:
         owner = definers[0].name
         fix = f"link with {link_flag(owner)}, or link {owner} with -Wl,-z,global and load it first"
@@ -120,7 +138,9 @@ def _cause(
     return _Cause("unresolved-symbol", predicate, family.fix, family.noun)
 
 
-def _finding(library: Library, verdict: Verdict, cause: _Cause, gaps: dict[str, Levels]) -> Finding:
+def _finding(
+    library: Library, verdict: Verdict, cause: _Cause, gaps: dict[str, Levels], scope: Scope
+) -> Finding:
     # The newest comes first: it decides the floor.
     names = tuple(sorted(gaps, key=lambda name: (-max(gaps[name]), name)))
     failing: Levels = frozenset().union(*gaps.values())
@@ -131,6 +151,11 @@ def _finding(library: Library, verdict: Verdict, cause: _Cause, gaps: dict[str, 
             fix=f"raise minSdk to {floor}, or rebuild it for your minSdk (-DANDROID_PLATFORM) and "
             "reach newer functions through weak imports or dlsym",
         )
+    elif cause.fix == UNKNOWN.fix and (
+        other := sibling_provider(library, names[0], scope.libraries)
+    ):
+        fix = f"{other.name} defines its namespace: package the build that this was linked against"
+        cause = cause._replace(fix=fix, dependency=other.name)
     message = f"{some(names, cause.noun)} {'is' if len(names) == 1 else 'are'} {cause.predicate}"
     if library not in verdict.failing_roots:
         message += f", so {listing(root.name for root in verdict.failing_roots)} cannot load"

@@ -1,0 +1,101 @@
+"""Each reader, with sound inputs to start from. A reader may raise InputError and nothing else."""
+
+import json
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from orchestrator.audit import AuditOptions, audit
+from orchestrator.audit.baseline import read_baseline
+from orchestrator.audit.writers.github import render_github
+from orchestrator.audit.writers.sarif import to_sarif
+from orchestrator.errors import InputError
+from orchestrator.formats import class_file, dex, manifest
+from tests.support import apps
+from tests.support.libraries import Lib, link
+
+_PROVIDER = Lib("libprovider.so", "old@V1 old@@V2 plain", flags="-zglobal --build-id")
+_USER = Lib(
+    "libuser.so",
+    "JNI_OnLoad",
+    imports="old plain _ZN3foo3barEv strtod_l",
+    weak="optional",
+    needs=(_PROVIDER, "libc.so"),
+    flags="--pack-dyn-relocs=android+relr --hash-style=gnu -rpath=$ORIGIN",
+    c_source="__thread int counter; int next(void) { return counter++; }",
+    c_flags="-fno-emulated-tls",
+)
+
+
+class Target(NamedTuple):
+    read: Callable[[bytes], object]
+    seeds: Callable[[], list[bytes]]
+
+    def feed(self, data):
+        with suppress(InputError):
+            self.read(data)
+
+
+def _as_file(name, use):
+    def read(data):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, name)
+            path.write_bytes(data)
+            use(path)
+
+    return read
+
+
+def _audit(*paths):
+    report = audit(paths, AuditOptions(min_sdk=21))
+    render_github(report).encode()
+    json.dumps([report.to_json(), to_sarif(report)])
+
+
+def _audit_library(path):
+    """Among sound neighbours, and in an APK, so that every rule sees it."""
+    members = {
+        "lib/arm64-v8a/libprovider.so": path.read_bytes(),
+        "classes.dex": apps.sample("classes.dex"),
+    }
+    _audit(apps.write_apk(path.with_name("app.apk"), _USER, members=members, align=4096))
+    _audit(path)
+
+
+def _archives():
+    jar = apps.zipped({"Bridge.class": apps.sample("Bridge.class")})
+    apk = apps.zipped(
+        {"AndroidManifest.xml": apps.sample("manifest.axml"), **apps.in_folder("lib", _PROVIDER)}
+    )
+    return [
+        apk,
+        apps.zipped({"splits/base-master.apk": apk}),
+        apps.zipped(apps.bundle_members(_PROVIDER), align=4),
+        apps.zipped({"classes.jar": jar, **apps.in_folder("jni", _USER)}),
+    ]
+
+
+def _baselines():
+    entry = {"code": "elf-tls", "severity": "error", "library": "liba.so", "symbols": ["a"]}
+    return [json.dumps({"findings": [entry]}).encode()]
+
+
+def _sample(name):
+    return lambda: [apps.sample(name)]
+
+
+TARGETS = {
+    "elf": Target(
+        _as_file("libdamaged.so", _audit_library),
+        lambda: [link(_USER), link(_PROVIDER), link(_USER, "armeabi-v7a")],
+    ),
+    "archive": Target(_as_file("app.apk", _audit), _archives),
+    "dex": Target(dex.native_methods, _sample("classes.dex")),
+    "class": Target(class_file.native_methods, _sample("Bridge.class")),
+    "text-manifest": Target(manifest.read_text_manifest, _sample("AndroidManifest.xml")),
+    "binary-manifest": Target(manifest.read_binary_manifest, _sample("manifest.axml")),
+    "protobuf-manifest": Target(manifest.read_protobuf_manifest, _sample("manifest.pb")),
+    "baseline": Target(_as_file("baseline.json", read_baseline), _baselines),
+}

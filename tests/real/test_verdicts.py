@@ -1,0 +1,99 @@
+"""Verdicts on published binaries, each read beforehand with readelf, aapt and dexdump."""
+
+from collections import Counter
+
+from orchestrator.android.abi import ABIS
+from orchestrator.audit import AuditOptions, audit
+from orchestrator.audit.wording import demangle
+from tests.support import real_packages as packages
+from tests.support.apps import brief
+
+
+def having(report, code):
+    return [finding for finding in report.findings if finding.code == code]
+
+
+def error_codes(report):
+    return {finding.code for finding in report.findings if finding.severity == "error"}
+
+
+def test_react_native_alone_lacks_its_engines():
+    report = audit(packages.REACT_NATIVE.paths())
+    assert [(row.abi, row.libraries) for row in report.abis] == [(abi, 49) for abi in ABIS]
+    assert error_codes(report) == {"missing-library", "page-alignment"}
+    missing = {(finding.abi, finding.dependency) for finding in having(report, "missing-library")}
+    assert missing == {(abi, name) for abi in ABIS for name in ("libhermes.so", "libjsc.so")}
+    assert Counter(f.abi for f in having(report, "page-alignment")) == {
+        "arm64-v8a": 49,
+        "x86_64": 49,
+    }
+    assert report.native_methods == 193
+    # All are registered in JNI_OnLoad but one, whose name no library holds.
+    (unimplemented,) = having(report, "missing-jni-method")
+    assert unimplemented.severity == "warning"
+    assert unimplemented.symbols == (
+        "Java_com_facebook_yoga_YogaNative_jni_1YGNodeSetStyleInputsJNI",
+    )
+
+
+def test_release_hermes_lacks_the_debugger():
+    release, _, _ = packages.HERMES.paths()
+    report = audit([packages.REACT_NATIVE.path(), release, packages.JSC.path()])
+    assert error_codes(report) == {"unresolved-symbol", "page-alignment"}
+    unresolved = having(report, "unresolved-symbol")
+    assert {(f.library, f.dependency) for f in unresolved} == {
+        ("libhermes-executor-debug.so", "libhermes.so")
+    }
+    (arm64,) = (finding for finding in unresolved if finding.abi == "arm64-v8a")
+    assert len(arm64.symbols) == 24
+    assert all("facebook::hermes" in demangle(symbol) for symbol in arm64.symbols)
+    unaligned = [f.abi for f in having(report, "page-alignment") if f.library == "libjsc.so"]
+    assert unaligned == ["x86_64"]
+
+
+def test_debug_hermes_lacks_nothing_and_its_runtime_is_a_second_copy():
+    _, debug, runtime = packages.HERMES.paths()
+    report = audit([packages.REACT_NATIVE.path(), debug, packages.JSC.path(), runtime])
+    assert error_codes(report) == {"page-alignment"}
+    copies = having(report, "duplicate-library")
+    assert brief(copies) == ["warning duplicate-library libc++_shared.so"] * 4
+    assert all("different copies" in finding.message for finding in copies)
+
+
+def test_only_one_llama_variant_needs_vendor_libraries():
+    findings = audit([packages.LLAMA.path()]).findings
+    variant = "librnllama_v8_2_dotprod_i8mm_hexagon_opencl.so"
+    assert brief(findings) == [f"warning vendor-library {variant}"] * 2
+    assert {finding.dependency for finding in findings} == {"libOpenCL.so", "libcdsprpc.so"}
+
+
+def test_hexagon_files_are_a_note():
+    notes = [f"note coprocessor-file libggml-htp-v{n}.so" for n in (69, 73, 75, 79, 81)]
+    # Beside them lies an arm64 OpenCL loader, whose segments are aligned to 4 KB.
+    findings = audit([packages.LLAMA.paths()[1]]).findings
+    assert brief(findings) == ["error page-alignment libOpenCL.so", *notes]
+
+
+def test_sherpa_has_small_pages_and_nothing_else():
+    report = audit(packages.SHERPA.paths())
+    assert [finding.code for finding in report.findings] == ["page-alignment"] * 4
+    assert (report.exported_native_methods, report.native_methods) == (86, 86)
+    assert not audit(packages.SHERPA.paths(), AuditOptions(target_sdk=34)).failed()
+
+
+def test_espresso_is_clean():
+    report = audit(packages.ESPRESSO.paths())
+    assert report.findings == ()
+    assert (report.min_sdk.value, len(report.abis), report.native_methods) == (26, 4, 8)
+
+
+def test_nativescript_is_clean():
+    report = audit(packages.NATIVESCRIPT.paths())
+    assert report.findings == ()
+    assert len(report.abis) == 4
+
+
+def test_a_wheel_takes_python_from_its_host():
+    report = audit(packages.XXHASH.paths())
+    assert report.findings == ()
+    assert (report.min_sdk.value, report.abis[0].libraries) == (24, 1)

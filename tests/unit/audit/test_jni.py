@@ -1,0 +1,43 @@
+import pytest
+
+from orchestrator.audit import audit
+from tests.support.apps import findings_of, in_folder, sample, write_aar, write_apk, zipped
+from tests.support.libraries import Lib
+
+PREFIX = "Java_org_example_my_1app_Bridge_"
+DEX = {"classes.dex": sample("classes.dex")}
+JAR = {"classes.jar": zipped({"org/example/my_app/Bridge.class": sample("Bridge.class")})}
+
+
+def exporting(methods, **more):
+    return Lib("libbridge.so", " ".join(PREFIX + name for name in methods.split()), **more)
+
+
+@pytest.mark.parametrize(
+    ("write", "name", "java"), [(write_apk, "a.apk", DEX), (write_aar, "a.aar", JAR)]
+)
+def test_an_unimplemented_method_is_a_warning(tmp_path, write, name, java):
+    report = audit([write(tmp_path / name, exporting("add gr_000f6_000dfe"), members=java)])
+    (finding,) = report.findings
+    assert (finding.severity, finding.code) == ("warning", "missing-jni-method")
+    assert finding.symbols == (f"{PREFIX}start",)
+    assert (report.exported_native_methods, report.native_methods) == (3, 4)
+
+
+def test_an_overload_can_be_missing_alone(tmp_path):
+    lib = exporting("start add__II gr_000f6_000dfe")
+    (finding,) = findings_of(write_apk(tmp_path / "a.apk", lib, members=DEX))
+    assert "native add of org.example.my_app.Bridge" in finding.message
+
+
+def test_names_count_as_registered_only_beside_jni_onload(tmp_path):
+    names = '.section .rodata\n.asciz "restart"\n.asciz "add"\n.asciz "größe"\n'
+    registrar, bystander = (Lib("liba.so", entry, assembly=names) for entry in ("JNI_OnLoad", ""))
+    assert findings_of(write_apk(tmp_path / "a.apk", registrar, members=DEX)) == []
+    assert len(findings_of(write_apk(tmp_path / "b.apk", bystander, members=DEX))) == 1
+
+
+def test_a_method_missing_from_one_abi_names_it(tmp_path):
+    stale = in_folder("jni", exporting("add gr_000f6_000dfe"), abi="x86_64")
+    aar = write_aar(tmp_path / "a.aar", exporting("start add gr_000f6_000dfe"), members=JAR | stale)
+    assert [finding.abi for finding in findings_of(aar)] == ["x86_64"]

@@ -1,0 +1,168 @@
+"""The loader model, through the findings that it leads to."""
+
+import pytest
+
+from orchestrator.audit import Supplier, rules
+from orchestrator.suppliers import builtin_suppliers
+from tests.support.apps import audit_libraries, brief
+from tests.support.libraries import Lib, system
+
+DEFINER = Lib("libdefiner.so", "answer")
+BORROWER = Lib("libborrower.so", imports="answer")
+GLOBAL = Lib("libglobal.so", "answer", flags="-zglobal")
+LIBC = system("libc.so", "strtod_l@@LIBC_O __register_atfork@@LIBC __aeabi_memcpy@@LIBC_N")
+
+
+def test_a_lapack_import_is_told_how_to_get_lapack(tmp_path):
+    lib = Lib("libtorch.so", imports="zgesv_ zgetrf_ zlange_")
+    (finding,) = audit_libraries(tmp_path, lib, suppliers=builtin_suppliers)
+    assert (finding.code, finding.symbol) == ("unresolved-symbol", "zgesv_")
+    assert finding.message.startswith("zgesv_ and 2 more LAPACK routines are defined by no library")
+    assert finding.fix == (
+        "run `orchestrate build lapack --abi arm64-v8a` and link dist/static/arm64-v8a/liblapack.a"
+    )
+
+
+def test_a_symbol_behind_a_flag_names_the_flag(tmp_path):
+    supplier = Supplier("runtime", "USE_ANSWER", symbols=("answer",), caution="adds 9 MB")
+    (finding,) = audit_libraries(tmp_path, BORROWER, suppliers=lambda: [supplier])
+    assert "orchestrate build runtime -D USE_ANSWER=ON" in finding.fix
+    assert "adds 9 MB" in finding.fix
+
+
+def test_suppliers_are_not_asked_about_a_clean_app(tmp_path):
+    assert audit_libraries(tmp_path, DEFINER, suppliers=pytest.fail) == []
+
+
+def test_the_newest_import_sets_the_floor(tmp_path):
+    lib = Lib("liba.so", imports="strtod_l __register_atfork", needs=(LIBC,))
+    (finding,) = audit_libraries(tmp_path, lib, min_sdk=21)
+    assert (finding.code, finding.floor) == ("symbol-too-new", 26)
+    assert finding.symbols == ("strtod_l", "__register_atfork")
+    assert "lowest minSdk that works is 26" in finding.message
+    assert audit_libraries(tmp_path, lib, min_sdk=26) == []
+
+
+def test_a_version_can_be_younger_than_its_symbol(tmp_path):
+    def floors(libc):
+        lib = Lib("liba.so", imports="__aeabi_memcpy", needs=(libc,))
+        findings = audit_libraries(tmp_path, lib, abi="armeabi-v7a", min_sdk=21)
+        return [(f.floor, "missing on API 23;" in f.message) for f in findings]
+
+    assert floors(LIBC) == [(24, True)]
+    assert floors("libc.so") == []
+    assert floors(system("libc.so", "__aeabi_memcpy@@LIBC_PRIVATE")) == []
+
+
+def test_weak_unused_and_private_imports_are_no_finding(tmp_path):
+    unused = ".globl never_used\n"
+    lib = Lib("liba.so", imports="SHA1Init", weak="absent", needs=("libc.so",), assembly=unused)
+    assert audit_libraries(tmp_path, lib, abi="x86") == []
+
+
+@pytest.mark.parametrize(
+    ("symbol", "cure"),
+    [
+        ("__android_log_write", "link with -llog"),
+        ("AAudio_createStreamBuilder", "link with -laaudio, and raise minSdk to 26"),
+        ("__kmpc_fork_call", "-fopenmp"),
+        ("clCreateContext", "dlopen"),
+        ("_ZNSt6__ndk15mutex4lockEv", "c++_shared"),
+        ("_ZNSt3__15mutex4lockEv", "another C++ library"),
+    ],
+)
+def test_the_fix_names_what_to_link(tmp_path, symbol, cure):
+    (finding,) = audit_libraries(tmp_path, Lib("liba.so", imports=symbol))
+    assert (finding.code, finding.symbol) == ("unresolved-symbol", symbol)
+    assert cure in finding.fix
+
+
+def test_a_wrong_version_is_named(tmp_path):
+    user = Lib("liba.so", imports="answer", needs=(Lib("libdefiner.so", "answer@@V2"),))
+    (finding,) = audit_libraries(tmp_path, user, Lib("libdefiner.so", "answer@@V1"))
+    assert finding.message == "answer is in libdefiner.so, but not at version V2"
+
+
+def test_an_old_libcxx_is_the_cause(tmp_path):
+    user = Lib(
+        "liba.so", imports="_ZNSt6__ndk122__libcpp_verbose_abortEPKcz", needs=("libc++_shared.so",)
+    )
+    (finding,) = audit_libraries(tmp_path, user, Lib("libc++_shared.so"))
+    assert finding.code == "libcxx-too-old"
+    assert "std::__ndk1::__libcpp_verbose_abort(char const*, ...)" in finding.message
+
+
+def test_before_api_23_only_direct_dependencies_count(tmp_path):
+    libs = (
+        Lib("liba.so", imports="answer", needs=("libb.so",)),
+        Lib("libb.so", needs=(DEFINER,)),
+        DEFINER,
+    )
+    (finding,) = audit_libraries(tmp_path, *libs, min_sdk=21)
+    assert (finding.severity, finding.floor) == ("error", 23)
+    assert "-ldefiner" in finding.fix
+    assert audit_libraries(tmp_path, *libs, min_sdk=23) == []
+
+
+def test_a_system_librarys_own_dependency_is_a_warning(tmp_path):
+    (finding,) = audit_libraries(tmp_path, Lib("liba.so", imports="malloc", needs=("libm.so",)))
+    assert (finding.severity, finding.code, finding.fix) == (
+        "warning",
+        "unlinked-system-library",
+        "link with -lc",
+    )
+
+
+def test_loading_only_through_a_parent_is_a_warning(tmp_path):
+    parent = Lib("libparent.so", "answer", needs=(BORROWER,))
+    assert brief(audit_libraries(tmp_path, parent, BORROWER)) == [
+        "warning load-order libborrower.so"
+    ]
+
+
+def test_a_jni_library_must_load_by_itself(tmp_path):
+    child = Lib("libchild.so", "JNI_OnLoad", imports="answer")
+    parent = Lib("libparent.so", "answer", needs=(child,))
+    assert brief(audit_libraries(tmp_path, parent, child)) == [
+        "error unresolved-symbol libchild.so"
+    ]
+
+
+def test_a_failing_dependency_is_reported_once_and_names_its_roots(tmp_path):
+    roots = (Lib(name, needs=(BORROWER,)) for name in ("liba.so", "libb.so"))
+    (finding,) = audit_libraries(tmp_path, *roots, BORROWER)
+    assert finding.library == "libborrower.so"
+    assert finding.message.endswith("so liba.so and libb.so cannot load")
+
+
+def test_only_a_global_library_serves_those_loaded_later(tmp_path):
+    (finding,) = audit_libraries(tmp_path / "plain", BORROWER, DEFINER)
+    assert (finding.severity, "-Wl,-z,global" in finding.fix) == ("error", True)
+    assert brief(audit_libraries(tmp_path / "global", BORROWER, GLOBAL)) == [
+        "warning load-order libborrower.so"
+    ]
+    (finding,) = audit_libraries(tmp_path / "global", min_sdk=21)
+    assert (finding.severity, finding.floor) == ("error", 23)
+
+
+def test_a_known_load_order_needs_no_warning(tmp_path):
+    rules.LOAD_ORDERS.append(lambda libraries: [(libraries[0], libraries[1])])
+    try:
+        assert audit_libraries(tmp_path / "global", BORROWER, GLOBAL) == []
+        assert brief(audit_libraries(tmp_path / "plain", BORROWER, DEFINER)) == [
+            "error unresolved-symbol libborrower.so"
+        ]
+    finally:
+        rules.LOAD_ORDERS.pop()
+
+
+def test_an_executable_is_a_root(tmp_path):
+    program = Lib("program", imports="answer absent", needs=(DEFINER,), executable=True)
+    (finding,) = audit_libraries(tmp_path, program, DEFINER)
+    assert (finding.library, finding.symbols) == ("program", ("absent",))
+
+
+def test_a_unique_definition_does_not_satisfy_its_own_library(tmp_path):
+    source = ".data\n.globl once\n.type once, %gnu_unique_object\nonce: .dc.a once\n"
+    findings = audit_libraries(tmp_path, Lib("liba.so", assembly=source))
+    assert brief(findings) == ["error unresolved-symbol liba.so", "note ignored-by-loader liba.so"]
