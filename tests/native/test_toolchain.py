@@ -76,6 +76,7 @@ def test_the_ident_note_names_the_api_level(plugin, api):
         ("threads", "40000 40000 carried\n"),
         ("thread-locals", "3 24\n"),
         ("streams", "2.5 ff 0.1 1.25 7 3\n"),
+        ("jni", "38\n"),
         ("assembly", "{api}\n"),
     ],
 )

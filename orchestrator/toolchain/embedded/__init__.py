@@ -32,6 +32,11 @@ def ndk_root(abi: str, api: int) -> Path:
     return cache.entry_path("toolchains", f"embedded-{abi}-{api}", key)
 
 
+def runtime_path(abi: str) -> Path:
+    """The cache entry of the C++ runtime, which all API levels share."""
+    return cache.entry_path("toolchains", f"runtime-{abi}", runtime_key())
+
+
 def is_ready(abi: str, api: int) -> bool:
     """Whether `prepare` has nothing to fetch or build."""
     return ndk_root(abi, api).is_dir() and wheel_path().is_dir()
@@ -40,7 +45,7 @@ def is_ready(abi: str, api: int) -> bool:
 def prepare(abi: str, api: int, *, jobs: int, progress: Progress = SILENT) -> Path:
     """Fetch and build whatever is missing, and return `ndk_root`."""
     wheel = fetch_wheel(progress)
-    runtime = cache.entry_path("toolchains", f"runtime-{abi}", runtime_key())
+    runtime = runtime_path(abi)
 
     def fill(root: Path) -> None:
         from orchestrator.toolchain.embedded.ndk import assemble

@@ -64,6 +64,7 @@ static void Complex(void) {
 
 #pragma clang diagnostic ignored "-Watomic-alignment"
 static void Atomics(void) {
+#ifndef __arm__  // the wheel has no routines for wide atomics there
   typedef struct {
     int64_t parts[3];
   } Large;
@@ -71,6 +72,7 @@ static void Atomics(void) {
   atomic_store(&large, ((Large){{1, 2, 3}}));
   Large loaded = atomic_load(&large);
   CHECK(loaded.parts[2] == 3);
+#endif
 }
 
 int main(void) {

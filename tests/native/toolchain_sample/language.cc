@@ -1,5 +1,6 @@
 // The C++ runtime at work. The first argument names the check.
 #include <dlfcn.h>
+#include <jni.h>
 
 #include <atomic>
 #include <charconv>
@@ -28,7 +29,7 @@ struct Counted {
 
 [[gnu::noinline]] void ThrowThrough(std::atomic<int>* unwound, int depth) {
   Counted guard{unwound};
-  if (depth == 0) std::vector<int>().at(1);
+  if (depth == 0) std::vector<int>().at(1) = 0;
   ThrowThrough(unwound, depth - 1);
 }
 
@@ -59,6 +60,18 @@ void Unload() {
   reinterpret_cast<void (*)()>(dlsym(plugin, "SayAtExit"))();
   dlclose(plugin);
   std::cout << "closed\n";
+}
+
+// The plugin calls a variadic JNIEnv method, which must reach this slot of the table.
+void Jni() {
+  JNINativeInterface table = {};
+  table.CallIntMethodV = [](JNIEnv*, jobject, jmethodID, va_list arguments) {
+    jint first = va_arg(arguments, jint);
+    return first - va_arg(arguments, jint);
+  };
+  JNIEnv env = {&table};
+  void* native = dlsym(dlopen("libplugin.so", RTLD_NOW), "Java_Sample_call");
+  std::cout << reinterpret_cast<jint (*)(JNIEnv*, jobject, jmethodID)>(native)(&env, 0, 0) << "\n";
 }
 
 void Threads() {
@@ -132,9 +145,10 @@ void Assembly() { std::cout << assembled_answer << "\n"; }
 
 int main(int, char** arguments) {
   const std::map<std::string, void (*)()> checks = {
-      {"assembly", Assembly}, {"exceptions", Exceptions}, {"plugin", Plugin},
-      {"streams", Streams},   {"threads", Threads},       {"thread-locals", ThreadLocals},
-      {"unload", Unload},
+      {"assembly", Assembly}, {"exceptions", Exceptions},
+      {"plugin", Plugin},     {"streams", Streams},
+      {"threads", Threads},   {"thread-locals", ThreadLocals},
+      {"unload", Unload},     {"jni", Jni},
   };
   checks.at(arguments[1])();
 }

@@ -23,8 +23,8 @@ void SayAtExit() {
   std::atexit([] { std::puts("plugin's exit handler"); });
 }
 
-JNIEXPORT jint JNICALL Java_Sample_length(JNIEnv* env, jobject self, jmethodID method) {
-  __android_log_write(ANDROID_LOG_DEBUG, "sample", "called");
+JNIEXPORT jint JNICALL Java_Sample_call(JNIEnv* env, jobject self, jmethodID method) {
+  if (!env) __android_log_write(ANDROID_LOG_ERROR, "sample", "no JNIEnv");
   return env->CallIntMethod(self, method, 40, 2);
 }
 }
