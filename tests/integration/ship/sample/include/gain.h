@@ -1,0 +1,3 @@
+#pragma once
+
+int gain_apply(int sample);
