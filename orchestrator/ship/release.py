@@ -61,7 +61,7 @@ def _damage(dist: Path, place: PurePosixPath, hash_by_abi: Mapping[str, str]) ->
     return f"must be the same for every ABI, but {', '.join(others)} built another"
 
 
-def _check_files(dist: Path, builds: Sequence[Build]) -> None:
+def _check_files(dist: Path, builds: Sequence[Build], unlisted: Sequence[Path]) -> None:
     hashes: dict[PurePosixPath, dict[str, str]] = {}
     for build in builds:
         for place in _shipped(build):
@@ -75,7 +75,7 @@ def _check_files(dist: Path, builds: Sequence[Build]) -> None:
         f"{layout.libraries(abi) / name} is there, but {layout.report(recipe, abi)} is not"
         for abi in sorted(ABIS.keys() - {build.abi for build in builds})
         for name in sorted(names)
-        if (dist / layout.libraries(abi) / name).exists()
+        if dist / layout.libraries(abi) / name in unlisted
     ]
     if problems:
         raise InputError(
@@ -88,6 +88,7 @@ def _check_files(dist: Path, builds: Sequence[Build]) -> None:
 def releases(dist: Path, builds: Sequence[Build], recipe: str | None) -> list[Release]:
     """One for `recipe`, or for each recipe that made shared libraries."""
     by_recipe = {name: list(group) for name, group in groupby(builds, lambda b: b.recipe)}
+    unlisted = strays(dist, builds)
     if recipe is not None:
         if recipe not in by_recipe:
             raise UsageError(f"{dist} holds no build of {recipe}", fix=nearest(recipe, by_recipe))
@@ -100,7 +101,7 @@ def releases(dist: Path, builds: Sequence[Build], recipe: str | None) -> list[Re
         )
     for name in names:
         check_agreement(by_recipe[name])
-        _check_files(dist, by_recipe[name])
+        _check_files(dist, by_recipe[name], unlisted)
     return [Release(dist, by_recipe[name]) for name in names]
 
 

@@ -175,3 +175,14 @@ def test_a_library_that_no_build_made_is_left_out_with_a_warning(made, dist):
     done = orchestrate("package", dist)
     assert f"left out {dist}/jniLibs/arm64-v8a/libmine.so" in done.stdout
     assert (dist / "package" / made.aar.name).read_bytes() == made.aar.read_bytes()
+
+
+def test_two_recipes_that_share_a_library(dist):
+    report = json.loads((dist / "reports/gain-stage/arm64-v8a.json").read_bytes())
+    (dist / "reports/slim").mkdir()
+    (dist / "reports/slim/arm64-v8a.json").write_text(json.dumps(report | {"recipe": "slim"}))
+    assert {made.recipe: made.abis for made in package(dist)} == {
+        "gain-stage": ABIS,
+        "slim": ABIS[:1],
+    }
+    assert [made.aar.name for made in package(dist, "slim")] == ["slim.aar"]
