@@ -9,6 +9,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # The translated Fortran reads its complex structures through C99 complex pointers.
 add_compile_options(-w -g0 -O2 -ffunction-sections -fdata-sections -fno-strict-aliasing
                     $<$<COMPILE_LANGUAGE:ASM>:-Wa,--noexecstack>)
+# The loops that matter are unrolled by hand; doing it again only costs time and bytes.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-unroll-loops>)
 
 include(cmake/openblas.cmake)
 include(cmake/routines.cmake)

@@ -6,18 +6,18 @@
 
 #define BLAS_INT const lapack_int*
 
-#define BLAS_FOR_ALL(p, T)                                                                       \
-  void p##axpy_(BLAS_INT n, const T* alpha, const T* x, BLAS_INT incx, T* y, BLAS_INT incy);     \
-  void p##copy_(BLAS_INT n, const T* x, BLAS_INT incx, T* y, BLAS_INT incy);                     \
-  void p##gemm_(const char* transa, const char* transb, BLAS_INT m, BLAS_INT n, BLAS_INT k,      \
-                const T* alpha, const T* a, BLAS_INT lda, const T* b, BLAS_INT ldb,              \
-                const T* beta, T* c, BLAS_INT ldc);                                              \
-  void p##gemv_(const char* trans, BLAS_INT m, BLAS_INT n, const T* alpha, const T* a,           \
-                BLAS_INT lda, const T* x, BLAS_INT incx, const T* beta, T* y, BLAS_INT incy);    \
-  void p##scal_(BLAS_INT n, const T* alpha, T* x, BLAS_INT incx);                                \
-  void p##swap_(BLAS_INT n, T* x, BLAS_INT incx, T* y, BLAS_INT incy);                           \
-  void p##trsm_(const char* side, const char* uplo, const char* transa, const char* diag,        \
-                BLAS_INT m, BLAS_INT n, const T* alpha, const T* a, BLAS_INT lda, T* b,          \
+#define BLAS_FOR_ALL(p, T)                                                                         \
+  void p##axpy_(BLAS_INT n, const T* alpha, const T* x, BLAS_INT incx, T* y, BLAS_INT incy);       \
+  void p##copy_(BLAS_INT n, const T* x, BLAS_INT incx, T* y, BLAS_INT incy);                       \
+  void p##gemm_(const char* transa, const char* transb, BLAS_INT m, BLAS_INT n, BLAS_INT k,        \
+                const T* alpha, const T* a, BLAS_INT lda, const T* b, BLAS_INT ldb, const T* beta, \
+                T* c, BLAS_INT ldc);                                                               \
+  void p##gemv_(const char* trans, BLAS_INT m, BLAS_INT n, const T* alpha, const T* a,             \
+                BLAS_INT lda, const T* x, BLAS_INT incx, const T* beta, T* y, BLAS_INT incy);      \
+  void p##scal_(BLAS_INT n, const T* alpha, T* x, BLAS_INT incx);                                  \
+  void p##swap_(BLAS_INT n, T* x, BLAS_INT incx, T* y, BLAS_INT incy);                             \
+  void p##trsm_(const char* side, const char* uplo, const char* transa, const char* diag,          \
+                BLAS_INT m, BLAS_INT n, const T* alpha, const T* a, BLAS_INT lda, T* b,            \
                 BLAS_INT ldb)
 
 #define BLAS_DOT(name, Result, T) \
