@@ -21,6 +21,7 @@ from orchestrator.errors import OrchestrateError
 from orchestrator.progress import Progress
 from orchestrator.recipe.flags import Flag
 from orchestrator.recipe.load import LoadedRecipe, load_recipe
+from orchestrator.ship.package import Package, package
 from orchestrator.suppliers import builtin_suppliers
 
 __all__ = [
@@ -32,12 +33,14 @@ __all__ = [
     "LoadedRecipe",
     "ModelLinker",
     "OrchestrateError",
+    "Package",
     "Plan",
     "Progress",
     "Report",
     "audit",
     "build",
     "load_recipe",
+    "package",
     "plan",
     "tvm_target",
 ]

@@ -104,7 +104,7 @@ def cache_variables(plan: Plan) -> dict[str, DefineValue]:
     def expand(text: str) -> str:
         return SOURCE_REFERENCE.sub(lambda match: plan.source_folder(match[1]).as_posix(), text)
 
-    for name, value in plan.configuration.defines.items():
+    for name, value in plan.configuration.cmake_variables.items():
         if isinstance(value, tuple):
             variables[name] = tuple(map(expand, value))
         else:

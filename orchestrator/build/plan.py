@@ -14,6 +14,7 @@ from orchestrator.errors import RecipeError, UsageError, nearest
 from orchestrator.recipe.configuration import Configuration
 from orchestrator.recipe.flags import Flag, explicit_flags, resolve_flags
 from orchestrator.recipe.load import LoadedRecipe, load_recipe
+from orchestrator.toolchain.host import tool_version
 from orchestrator.toolchain.select import Toolchain, ToolchainRequest, select_toolchain
 
 PROJECT_INCLUDE = Path(__file__).with_name("project.cmake")
@@ -62,7 +63,8 @@ class Plan:
             self.toolchain.fingerprint,
             self.recipe.spec.cmake.model_dump(),
             configuration.targets,
-            configuration.defines,
+            configuration.cmake_variables,
+            *(tool_version(name) for name in configuration.tools),
             [copy.model_dump() for copy in configuration.files],
             {source.name: (source.key, source.spec.license_files) for source in self.sources},
             [dependency.key for dependency in self.dependencies],

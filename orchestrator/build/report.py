@@ -18,6 +18,8 @@ def describe(plan: Plan) -> dict[str, Any]:
         "api": plan.api,
         "key": plan.key,
         "flags": {flag.name: flag.value for flag in plan.flags},
+        "build_type": plan.recipe.spec.cmake.build_type,
+        "defines": plan.configuration.defines,
         "toolchain": {"kind": plan.toolchain.kind, "version": plan.toolchain.version},
         "sources": {source.name: source.pin() for source in plan.sources},
         "dependencies": [describe(dependency) for dependency in plan.dependencies],

@@ -64,7 +64,7 @@ def _stale_files(out: Path, deliveries: Sequence[Delivery]) -> list[Path]:
 
 
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
+def uninterrupted() -> Iterator[None]:
     """Put off Ctrl-C and SIGTERM until the block ends."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -111,7 +111,7 @@ def stage(out: Path, deliveries: Sequence[Delivery]) -> None:
         try:
             moves = _write_aside(out, deliveries, waiting)
             stale = _stale_files(out, deliveries)
-            with _uninterrupted():
+            with uninterrupted():
                 for file in stale:
                     file.unlink(missing_ok=True)
                 for target, copy in moves.items():

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from orchestrator import __version__
-from orchestrator.cli import audit, build, cache, doctor, matrix, plan, run, serve
+from orchestrator.cli import audit, build, cache, doctor, matrix, package, plan, run, serve
 from orchestrator.errors import OrchestrateError
 from orchestrator.text import printable
 
@@ -27,6 +27,7 @@ app.command()(audit.audit)
 app.command()(run.run)
 app.command()(serve.serve)
 app.command()(matrix.matrix)
+app.command()(package.package)
 app.add_typer(cache.app, name="cache")
 app.command()(doctor.doctor)
 

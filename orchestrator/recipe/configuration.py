@@ -32,6 +32,10 @@ class Configuration:
         return tuple(dict.fromkeys(path for part in self.parts for path in part.recipes))
 
     @property
+    def tools(self) -> tuple[str, ...]:
+        return tuple(sorted({name for part in self.parts for name in part.tools}))
+
+    @property
     def vendor_libraries(self) -> tuple[str, ...]:
         return tuple(sorted({name for part in self.parts for name in part.vendor_libraries}))
 
@@ -52,11 +56,14 @@ class Configuration:
         return {n: s for n, s in spec.sources.items() if n not in optional or n in wanted}
 
     @property
-    def defines(self) -> dict[str, DefineValue]:
+    def cmake_variables(self) -> dict[str, DefineValue]:
         features = self.recipe.spec.features
-        defines: dict[str, DefineValue] = {
-            features[flag.name].option or flag.name: flag.value for flag in self.flags
-        }
+        options = {features[flag.name].option or flag.name: flag.value for flag in self.flags}
+        return {**options, **self.defines}
+
+    @property
+    def defines(self) -> dict[str, DefineValue]:
+        defines: dict[str, DefineValue] = {}
         for part in self.parts:
             for name, value in part.defines.items():
                 earlier = defines.get(name)

@@ -86,6 +86,8 @@ class Part(Table):
     """CMake variables. `${name}` is the folder of that source. Lists from features add up."""
     recipes: tuple[str, ...] = ()
     """Recipes (names or files) to build first, for `find_package` to find."""
+    tools: tuple[Name, ...] = ()
+    """Programs on PATH that the project runs. Their `--version` is part of the cache key."""
     min_api: ApiLevel = LOWEST_API
     """The lowest API level that it builds for."""
     provides: Provides = Provides()

@@ -3,7 +3,14 @@
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, ValidationInfo, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    StrictInt,
+    StrictStr,
+    ValidationInfo,
+    WithJsonSchema,
+)
 from pydantic import StringConstraints as Text
 
 from orchestrator.android.abi import ABIS, HOST, parse_abis
@@ -69,4 +76,5 @@ Identifier = Annotated[str, Text(pattern=r"^[A-Za-z_][A-Za-z0-9_.+-]*$")]
 Sha256 = Annotated[str, Text(strip_whitespace=True, to_lower=True, pattern=r"^[0-9a-fA-F]{64}$")]
 LocalPath = Annotated[Path, AfterValidator(_beside_recipe)]
 InnerPath = Annotated[str, AfterValidator(_inner_path)]
-DefineValue = bool | int | str | tuple[str, ...]
+# No floats: 3.10 would reach CMake as 3.1.
+DefineValue = bool | StrictInt | StrictStr | tuple[str, ...]

@@ -21,6 +21,9 @@ def _facts(build: Build) -> Iterator[tuple[str, str]]:
         owner = "" if inputs is build else f" of {inputs.recipe}"
         for flag, value in inputs.flag_words().items():
             yield f"{flag}{owner}", value
+        yield f"the build type{owner}", inputs.build_type
+        for name, define in inputs.defines.items():
+            yield f"the define {name}{owner}", repr(define)
         for name, pin in inputs.sources.items():
             yield f"the source {name}{owner}", _pin_text(pin)
 

@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from orchestrator.audit import AuditOptions, Report, audit, render_findings
 from orchestrator.build import layout
-from orchestrator.build.stage import _uninterrupted
+from orchestrator.build.stage import uninterrupted
 from orchestrator.errors import GateError, UsageError
 from orchestrator.ship.aar import aar_members, symbols_members
 from orchestrator.ship.archive import json_bytes, write_zip
@@ -80,7 +80,7 @@ def _publish(drafts: Path, targets: list[Path]) -> None:
         if target.parent.is_file():
             raise UsageError(f"cannot write to {target.parent}: it is a file", fix="move it away")
         target.parent.mkdir(exist_ok=True)
-    with _uninterrupted():
+    with uninterrupted():
         for target in targets:
             (drafts / target.name).replace(target)
 

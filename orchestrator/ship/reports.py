@@ -28,6 +28,8 @@ class Inputs(BaseModel):
 
     recipe: Name
     flags: dict[str, bool]
+    build_type: str
+    defines: dict[str, object]
     sources: dict[Name, Pin]
     dependencies: tuple["Inputs", ...]
     vendor_libraries: tuple[Name, ...]

@@ -1,9 +1,10 @@
-"""The compiler of this computer, for the `host` ABI."""
+"""Programs of this computer: the compiler for the `host` ABI, and tools that builds run."""
 
 import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 
 from orchestrator.errors import ToolchainError
 
@@ -23,8 +24,15 @@ def host_compiler(variable: str, default: str) -> str:
     return path
 
 
-def compiler_version(compiler: str) -> str:
-    answer = subprocess.run([compiler, "--version"], capture_output=True, text=True, check=False)
+@cache
+def tool_version(name: str) -> str | None:
+    """None if it is absent: the build that needs it says so, in its own words."""
+    path = shutil.which(name)
+    return path and program_version(path)
+
+
+def program_version(program: str) -> str:
+    answer = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
     if answer.returncode:
-        raise ToolchainError(f"`{compiler} --version` failed", detail=answer.stderr)
+        raise ToolchainError(f"`{program} --version` failed", detail=answer.stderr)
     return answer.stdout.partition("\n")[0]

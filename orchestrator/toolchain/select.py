@@ -12,7 +12,7 @@ from orchestrator.android.abi import ABIS, HOST
 from orchestrator.errors import ToolchainError, UsageError
 from orchestrator.progress import Progress
 from orchestrator.toolchain import embedded
-from orchestrator.toolchain.host import compiler_version, host_compiler
+from orchestrator.toolchain.host import program_version, host_compiler
 from orchestrator.toolchain.ndk import (
     LOWEST_NDK,
     TOOLCHAIN_FILE,
@@ -86,7 +86,7 @@ def select_toolchain(
     platform: str = sys.platform,
 ) -> Toolchain:
     if abi == HOST:
-        versions = [compiler_version(host_compiler(*c)) for c in (("CXX", "c++"), ("CC", "cc"))]
+        versions = [program_version(host_compiler(*c)) for c in (("CXX", "c++"), ("CC", "cc"))]
         fingerprint = " ".join([*versions, machine.machine(), *machine.libc_ver()])
         return Toolchain("host", abi, api, versions[0], "the ABI is host", fingerprint)
 

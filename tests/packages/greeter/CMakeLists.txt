@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.22)
+project(greeter C)
+set(GREETING "hello" CACHE STRING "")
+
+file(WRITE "${PROJECT_BINARY_DIR}/greeting.txt" "${GREETING}")
+add_library(greeter SHARED greet.c)
+target_compile_options(greeter PRIVATE -g)
+if(GREETER_SHOUT)
+  target_sources(greeter PRIVATE shout.c)
+endif()

@@ -1,0 +1,53 @@
+"""A file server on loopback: a package index, a proxy to itself, or a ccache remote store."""
+
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def _answer(self, status, body=b"", length=None):
+        self.send_response(status)
+        self.send_header("Content-Type", "text/html")
+        self.send_header("Content-Length", str(len(body) if length is None else length))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    def do_GET(self):
+        server, path = self.server, urlsplit(self.path).path
+        server.requests.append((self.command, self.path))
+        if server.authorization and self.headers["Authorization"] != server.authorization:
+            self._answer(401)
+        elif path not in server.files:
+            self._answer(404)
+        elif server.truncations.get(path):
+            server.truncations[path] -= 1
+            self._answer(200, server.files[path][:10], len(server.files[path]))
+        else:
+            self._answer(200, server.files[path])
+
+    do_HEAD = do_GET
+
+    def do_PUT(self):
+        self.server.files[self.path] = self.rfile.read(int(self.headers["Content-Length"]))
+        self._answer(201)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def file_server(tls_context=None):
+    """Set `files`, `truncations` (how often to cut a path short) or `authorization` on it."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.files, server.truncations, server.requests, server.authorization = {}, {}, [], None
+        server.url = f"{'https' if tls_context else 'http'}://127.0.0.1:{server.server_port}"
+        if tls_context:
+            server.socket = tls_context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

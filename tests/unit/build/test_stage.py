@@ -1,0 +1,73 @@
+import errno
+import json
+import shutil
+import signal
+from pathlib import Path, PurePosixPath
+
+import pytest
+
+from orchestrator.build.stage import Delivery, stage
+from orchestrator.cache import file_sha256
+from tests.support.cli import snapshot
+
+
+@pytest.fixture
+def delivery(tmp_path_factory):
+    def delivery(abi="x86", **contents):
+        folder = tmp_path_factory.mktemp("result")
+        for name, text in contents.items():
+            (folder / name).write_text(text)
+        hashes = {name: file_sha256(folder / name) for name in contents}
+        files = {PurePosixPath(name): folder / name for name in contents}
+        return Delivery(files, {"recipe": "demo", "abi": abi, "files": hashes})
+
+    return delivery
+
+
+def test_we_delete_only_what_we_wrote_and_nobody_else_lists(tmp_path, delivery):
+    stage(tmp_path, [delivery(old="1", edited="1", shared="1"), delivery("x86_64", shared="1")])
+    (tmp_path / "edited").write_text("the user's")
+    (tmp_path / "foreign").write_text("the user's")
+    stage(tmp_path, [delivery(new="2")])
+    assert {n for n in snapshot(tmp_path) if "/" not in n} == {"edited", "foreign", "shared", "new"}
+
+
+def test_a_report_cannot_point_outside_dist(tmp_path, delivery):
+    (tmp_path / "precious").write_text("1")
+    report = tmp_path / "dist/reports/demo/x86.json"
+    report.parent.mkdir(parents=True)
+    report.write_text(json.dumps({"files": {"../precious": file_sha256(tmp_path / "precious")}}))
+    stage(tmp_path / "dist", [delivery(a="1")])
+    assert (tmp_path / "precious").exists()
+
+
+def test_a_full_disk_changes_nothing(tmp_path, delivery, monkeypatch):
+    stage(tmp_path, [delivery(a="1", b="1")])
+    before, copy = snapshot(tmp_path), shutil.copy
+
+    def copy_until_full(source, target):
+        if source.name == "b":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return copy(source, target)
+
+    monkeypatch.setattr(shutil, "copy", copy_until_full)
+    with pytest.raises(OSError, match="No space"):
+        stage(tmp_path, [delivery(a="2", b="2")])
+    assert snapshot(tmp_path) == before
+
+
+def test_ctrl_c_waits_for_the_last_rename(tmp_path, delivery, monkeypatch):
+    replace = Path.replace
+
+    def interrupted(source, target):
+        signal.raise_signal(signal.SIGINT)
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            stage(tmp_path, [delivery(a="1", b="1")])
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert set(snapshot(tmp_path)) == {"a", "b", "reports/demo/x86.json"}

@@ -1,0 +1,165 @@
+import base64
+import hashlib
+import io
+import os
+import ssl
+import subprocess
+import tarfile
+import zipfile
+
+import pytest
+
+from orchestrator.errors import DownloadError, InputError, RecipeError
+from orchestrator.sources import Archive, download, extract, unpack
+from tests.support.servers import file_server
+
+FILE = "demo-1.0.tar.gz"
+
+
+def tar_of(members):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        for name, content in members.items():
+            member = tarfile.TarInfo(name)
+            if isinstance(content, str):
+                member.type, member.linkname = tarfile.SYMTYPE, content
+                archive.addfile(member)
+            else:
+                member.size = len(content)
+                archive.addfile(member, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+def zip_of(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+SDIST = tar_of({"demo-1.0/src/a.c": b"one\ntwo\n", "demo-1.0/docs/a.md": b""})
+PIN = Archive(hashlib.sha256(SDIST).hexdigest(), "Demo", FILE)
+
+
+def publish(server):
+    server.files["/simple/demo/"] = f'<a href="/files/{FILE}">{FILE}</a>'.encode()
+    server.files[f"/files/{FILE}"] = SDIST
+    return f"{server.url}/simple"
+
+
+@pytest.fixture(autouse=True)
+def index(monkeypatch, tmp_path, empty_cache):
+    """The only index that these tests can reach."""
+    for name in list(os.environ):
+        if name.startswith(("PIP_", "UV_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.setattr(download.time, "sleep", lambda _: None)
+    with file_server() as server:
+        monkeypatch.setenv("UV_DEFAULT_INDEX", f"mine={publish(server)}")
+        yield server
+
+
+def local(tmp_path, content):
+    (tmp_path / "archive").write_bytes(content)
+    return Archive(hashlib.sha256(content).hexdigest(), url=(tmp_path / "archive").as_uri())
+
+
+def test_a_second_use_needs_no_network(index):
+    folder = unpack("demo", PIN, include=["src"])
+    assert [file.name for file in folder.rglob("*.*")] == ["a.c"]
+    index.requests.clear()
+    assert unpack("demo", PIN, include=["src"]) == folder
+    assert (unpack("demo", PIN, exclude=["*.c"]) / "docs/a.md").exists()
+    assert index.requests == []
+
+
+def test_pips_index_with_its_password_and_its_certificate(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
+    request += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with file_server(context) as server:
+        server.authorization = "Basic " + base64.b64encode(b"me:secret").decode()
+        monkeypatch.setenv("PIP_INDEX_URL", publish(server).replace("//", "//me:secret@"))
+        with pytest.raises(DownloadError) as raised:
+            unpack("demo", PIN)
+        assert "CERTIFICATE_VERIFY_FAILED" in raised.value.detail
+        assert "secret" not in raised.value.detail
+        monkeypatch.setenv("PIP_CERT", str(certificate))
+        assert (unpack("demo", PIN) / "src/a.c").exists()
+
+
+def test_pips_proxy(index, monkeypatch):
+    with file_server() as proxy:
+        publish(proxy)
+        monkeypatch.setenv("PIP_PROXY", proxy.url)
+        unpack("demo", PIN)
+    assert ("GET", f"{index.url}/files/{FILE}") in proxy.requests and index.requests == []
+
+
+def test_a_folder_of_files_serves_offline(index, tmp_path, monkeypatch):
+    (tmp_path / FILE).write_bytes(SDIST)
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    assert (unpack("demo", PIN) / "src/a.c").exists() and index.requests == []
+
+
+def test_a_broken_download_is_tried_again_and_never_kept(index):
+    index.truncations[f"/files/{FILE}"] = download.ATTEMPTS + 1
+    with pytest.raises(DownloadError, match=f"cannot download {FILE}"):
+        unpack("demo", PIN)
+    assert (unpack("demo", PIN) / "src/a.c").exists()
+
+
+def test_a_wrong_hash_is_refused_and_never_kept(index):
+    index.files[f"/files/{FILE}"] = b"<html>Sign in</html>"
+    with pytest.raises(DownloadError, match="not the pinned file"):
+        unpack("demo", PIN)
+    publish(index)
+    assert (unpack("demo", PIN) / "src/a.c").exists()
+
+
+def test_no_network(index):
+    index.shutdown()
+    index.server_close()
+    with pytest.raises(DownloadError) as raised:
+        unpack("demo", PIN)
+    assert "refused" in raised.value.detail
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_patches(tmp_path, newline):
+    patch = tmp_path / "fix.patch"
+    text = "--- a/src/a.c\n+++ b/src/a.c\n@@ -1,2 +1,2 @@\n one\n-two\n+three\n"
+    patch.write_text(text, newline=newline)
+    assert (unpack("demo", PIN, patches=[patch]) / "src/a.c").read_bytes() == b"one\nthree\n"
+    patch.write_text(text.replace("two", "four"))
+    with pytest.raises(RecipeError, match="does not apply"):
+        unpack("demo", PIN, patches=[patch])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        tar_of({"../../escaped": b"x"}),
+        zip_of({"../../escaped": b"x"}),
+        tar_of({"link": "../..", "link/escaped": b"x"}),
+        SDIST[:-30],
+        b"not an archive",
+    ],
+    ids=["tar", "zip", "link", "truncated", "text"],
+)
+def test_bad_archives_leave_nothing(tmp_path, empty_cache, content):
+    with pytest.raises(InputError):
+        unpack("demo", local(tmp_path, content))
+    assert not list(tmp_path.rglob("escaped")) and not list(empty_cache.glob("sources/*/"))
+
+
+def test_the_limit_on_unpacked_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(extract, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(InputError, match="unpacks to over"):
+        unpack("demo", local(tmp_path, zip_of({"big": bytes(101)})))

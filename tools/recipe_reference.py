@@ -1,0 +1,57 @@
+"""Write the recipes' JSON schema and reference page from the settings model."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic.fields import FieldInfo
+
+from orchestrator.recipe import schema
+
+ROOT = Path(__file__).resolve().parents[1]
+SECTIONS: dict[str, type[schema.Table]] = {
+    "Top level": schema.Recipe,
+    "Top level and `[features.NAME]`": schema.Part,
+    "`[features.NAME]`": schema.Feature,
+    "`[sources.NAME]`": schema.Source,
+    "`[cmake]`": schema.CMake,
+    "`[toolchain]`": schema.ToolchainPin,
+    "`provides`": schema.Provides,
+    "An entry of `files`": schema.Copy,
+}
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    is_empty = not field.default and field.default is not False
+    if is_empty or isinstance(field.default, schema.Table):
+        return ""
+    return f"`{json.dumps(field.default)}`"
+
+
+def _page() -> Iterator[str]:
+    yield "<!-- Written by tools/recipe_reference.py from orchestrator/recipe/schema.py. -->"
+    yield "# Recipe keys\n\n[Recipes and flags](recipes.md) shows these in use."
+    for title, table in SECTIONS.items():
+        yield f"\n## {title}\n\n{table.__doc__}\n\n| key | default | meaning |\n|---|---|---|"
+        inherited = schema.Part.model_fields if table.__base__ is schema.Part else {}
+        for name, field in table.model_fields.items():
+            if name not in inherited:
+                yield f"| `{name}` | {_default(field)} | {field.description} |"
+
+
+def generated() -> dict[Path, str]:
+    document = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema.Recipe.model_json_schema(),
+    }
+    return {
+        ROOT / "recipes/recipe.schema.json": json.dumps(document, indent=2) + "\n",
+        ROOT / "docs/recipe-keys.md": "\n".join(_page()) + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, "utf-8")
