@@ -1,0 +1,54 @@
+"""What the lapack recipe installs, and how a user chooses its routines."""
+
+import pytest
+
+from orchestrator import cache
+from orchestrator.build import layout
+from orchestrator.errors import OrchestrateError
+from orchestrator.formats.static_archive import defined_symbols
+from tests.support.runtime import built
+
+
+def installed(abi, recipe="lapack", **flags):
+    return built(abi, recipe, **flags).root / layout.static(abi)
+
+
+def routines(prefix):
+    return defined_symbols((prefix / "liblapack.a").read_bytes())
+
+
+def with_extra(folder, names):
+    recipe = folder / "orchestrate.toml"
+    recipe.write_text(f'extends = "lapack"\ndefines.EXTRA_ROUTINES = {names}\n')
+    return str(recipe)
+
+
+def test_the_default_holds_only_what_is_needed(abi):
+    names = routines(installed(abi))
+    assert {"zgesv_", "dlaln2_", "dtrmm_"} <= names
+    assert not {"dggev_", "dgbmv_", "zhpmv_"} & names
+
+
+def test_nothing_installed_names_a_path_of_the_build(abi):
+    files = [file for file in installed(abi).rglob("*") if file.is_file()]
+    assert {"liblapack.a", "lapack.h", "blas.h", "LAPACKConfig.cmake"} <= {f.name for f in files}
+    assert [file for file in files if bytes(cache.cache_root()) in file.read_bytes()] == []
+
+
+def test_an_unknown_extra_routine_is_named(abi, tmp_path):
+    with pytest.raises(OrchestrateError) as raised:
+        installed(abi, with_extra(tmp_path, ["dgesvq"]))
+    assert "dgesvq, which is not in BLAS or LAPACK" in " ".join(raised.value.detail.split())
+
+
+@pytest.mark.full
+def test_extra_routines_come_with_what_they_call(abi, tmp_path):
+    names = routines(installed(abi, with_extra(tmp_path, ["DGGEV", "zhpmv_", "ssymm"])))
+    assert {"dggev_", "dhgeqz_", "zhpmv_", "ssymm_", "zgesv_"} <= names
+
+
+@pytest.mark.full
+def test_all_routines(abi):
+    names = routines(installed(abi, ALL_ROUTINES=True))
+    assert routines(installed(abi)) < names
+    assert {"dggev_", "dgbmv_", "zhpmv_", "dgegs_"} <= names
