@@ -100,6 +100,8 @@ def main() -> None:
     runs = parser.parse_args().runs
     with tempfile.TemporaryDirectory() as folder:
         scratch, aar = Path(folder), packages.NATIVESCRIPT.path()
+        # An installed package has its bytecode, whatever this shell says.
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(scratch / "bytecode"))
         title = "NativeScript's AAR, against unzip and readelf (aim: 0.75, under 500 MB)"
         compare(title, auditing(aar), by_hand(aar, scratch), runs)
 

@@ -8,12 +8,15 @@ from orchestrator.android.abi import LOWEST_API
 from orchestrator.android.levels import NEWEST_API, Levels, since
 from orchestrator.android.platform import PLAY_TARGET_API
 from orchestrator.audit.copies import Copy, merge
-from orchestrator.audit.dependencies import Dependencies
+from orchestrator.audit.dependencies import Dependencies, file_name
 from orchestrator.audit.findings import Level, Severity
 from orchestrator.audit.inputs.contents import Contents
 from orchestrator.audit.library import ABI_FOLDERS, Container, Library, Rejected
 from orchestrator.audit.loader import Loader
 from orchestrator.audit.options import AuditOptions, Supplier
+from orchestrator.errors import InputError
+
+MAX_LIBRARIES = 2000
 
 LoadOrder = Callable[[Sequence[Library]], Iterable[tuple[Library, Library]]]
 """Given one ABI's libraries, pairs of a library and one that the app opens before it."""
@@ -82,7 +85,12 @@ class App:
     def _merge(self, abi: str) -> AbiLibraries:
         libraries, duplicates = merge([f for f in self.files if f.abi == abi], self.levels)
         rejected = [file.place.name for file in self.rejected if file.place.abi in (abi, None)]
-        trusted = (*self._options.provided, *rejected)
+        if len(libraries) > MAX_LIBRARIES:
+            raise InputError(
+                f"{abi} has more than {MAX_LIBRARIES:,} libraries, which no real app has",
+                fix="name the files of one app only",
+            )
+        trusted = (*map(_as_file_name, self._options.provided), *rejected)
         dependencies = Dependencies(libraries, trusted, min(self.levels))
         order = [pair for load_order in self._load_orders for pair in load_order(libraries)]
         loader = Loader(dependencies, self.levels, order)
@@ -109,3 +117,9 @@ class App:
         if stated := [m.target_sdk for _, m in self.contents.app_manifests if m.target_sdk]:
             return Level(max(stated), "the manifest")
         return Level(PLAY_TARGET_API, "what Google Play requires", assumed=True)
+
+
+def _as_file_name(library: str) -> str:
+    """People give a path, or the bare name that System.loadLibrary takes."""
+    name = file_name(library)
+    return name if ".so" in name or "*" in name else f"lib{name.removeprefix('lib')}.so"

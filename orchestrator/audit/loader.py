@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from orchestrator.android.levels import Levels, below, since
-from orchestrator.android.platform import PlatformSymbol, device_symbols, public_libraries
+from orchestrator.android.platform import device_symbols, public_libraries
 from orchestrator.audit.dependencies import Dependencies, Outside
 from orchestrator.audit.library import Library
 from orchestrator.audit.matching import library_levels, platform_levels
@@ -88,9 +88,6 @@ class Loader:
         unknown = group.outside(Outside.ABSENT, Outside.TAKEN_ON_TRUST, of=members)
         return Scope(list(libraries), system, unknown)
 
-    def definitions(self, library: Library, name: str) -> list[PlatformSymbol]:
-        return device_symbols(library.facts.name).get(name, [])
-
     @cached_property
     def _openable_globals(self) -> list[Library]:
         """The global libraries, less those that wait for each other in a circle."""
@@ -166,7 +163,8 @@ class Loader:
     ) -> Iterator[Levels]:
         for provider in providers:
             yield library_levels(provider, symbol)
-        in_reach = [d for d in self.definitions(library, symbol.name) if d.library in scope.system]
+        system = device_symbols(library.facts.name).get(symbol.name, [])
+        in_reach = [definition for definition in system if definition.library in scope.system]
         for definition in in_reach:
             # Where the library itself is too new, that is the cause, and has its own finding.
             first_api = public_libraries()[definition.library]

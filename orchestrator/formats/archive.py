@@ -70,7 +70,7 @@ class Archive:
         self.members = {e.filename: e for e in entries if not e.filename.endswith("/")}
 
     def read(self, member: str) -> Bytes:
-        """Several threads may call this. A large member goes through a nameless temporary file."""
+        """A large member goes through a nameless temporary file, and so costs little memory."""
         if self.members[member].file_size < MAP_FROM_SIZE:
             with self._open(member) as source:
                 return source.read(MAP_FROM_SIZE)

@@ -18,6 +18,7 @@ from orchestrator.audit.library import (
 from orchestrator.errors import FormatError
 from orchestrator.formats import class_file, dex, manifest
 from orchestrator.formats.archive import Archive
+from orchestrator.formats.binary import Bytes
 from orchestrator.formats.sniff import ELF_MAGIC
 
 MANIFEST = "AndroidManifest.xml"
@@ -43,18 +44,23 @@ class ArchiveReader:
             self._find_in_apk()
         else:
             self._find_in_plain_zip()
+        self._read_java()
         # Inflating releases the interpreter's lock, so it goes on while symbols are read here.
-        with ThreadPoolExecutor(max_workers=2) as pool:
-            inflating = {name: pool.submit(self._archive.read, name) for name in self._libraries}
-            self._read_java()
-            for name, place in self._libraries.items():
-                try:
-                    data = inflating.pop(name).result()
-                except FormatError as error:
-                    self._contents.files.append(Rejected(place, unreadable(place, error)))
-                else:
-                    if LIBRARY_NAME.search(name) or data[:4] == ELF_MAGIC:
-                        self._contents.files.append(admit(place, data))
+        with ThreadPoolExecutor(max_workers=1) as pool:
+            for name, data in zip(
+                self._libraries, pool.map(self._inflate, self._libraries), strict=True
+            ):
+                place = self._libraries[name]
+                if isinstance(data, FormatError):
+                    self._contents.files.append(Rejected(place, unreadable(place, data)))
+                elif LIBRARY_NAME.search(name) or data[:4] == ELF_MAGIC:
+                    self._contents.files.append(admit(place, data))
+
+    def _inflate(self, name: str) -> Bytes | FormatError:
+        try:
+            return self._archive.read(name)
+        except FormatError as error:
+            return error
 
     def _find_in_apk(self) -> None:
         self._find_in_abi_folders("lib", Container.APK)

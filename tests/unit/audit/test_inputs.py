@@ -150,3 +150,9 @@ def test_no_member_is_written_to_disk(tmp_path, monkeypatch):
     archive = write_zip(tmp_path / "a.zip", {"../libb.so": link(B), f"{tmp_path}/liba.so": link(A)})
     assert audit([archive]).abis[0].libraries == 2
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.zip", "work"]
+
+
+def test_the_number_of_libraries_is_limited(tmp_path, monkeypatch):
+    monkeypatch.setattr("orchestrator.audit.app.MAX_LIBRARIES", 1)
+    with pytest.raises(InputError, match="more than 1 libraries"):
+        audit([write_libraries(tmp_path, A, B)])

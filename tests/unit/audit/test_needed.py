@@ -43,7 +43,7 @@ def test_a_missing_library_does_not_hide_a_new_symbol(tmp_path):
     assert (missing.code, too_new.symbols) == ("missing-library", ("strtod_l",))
 
 
-@pytest.mark.parametrize("provided", ["libabsent.so", "libabs*"])
+@pytest.mark.parametrize("provided", ["libabsent.so", "libabs*", "absent", "out/libabsent.so"])
 def test_a_provided_library_is_taken_on_trust(tmp_path, provided):
     assert audit_libraries(tmp_path, needing("libabsent.so"), provided=(provided,)) == []
 

@@ -166,3 +166,10 @@ def test_a_unique_definition_does_not_satisfy_its_own_library(tmp_path):
     source = ".data\n.globl once\n.type once, %gnu_unique_object\nonce: .dc.a once\n"
     findings = audit_libraries(tmp_path, Lib("liba.so", assembly=source))
     assert brief(findings) == ["error unresolved-symbol liba.so", "note ignored-by-loader liba.so"]
+
+
+def test_global_libraries_that_wait_for_each_other_never_load(tmp_path):
+    one = Lib("libone.so", "first", imports="second", flags="-zglobal")
+    two = Lib("libtwo.so", "second", imports="first", flags="-zglobal")
+    findings = audit_libraries(tmp_path, one, two)
+    assert brief(findings) == [f"error unresolved-symbol {lib.name}" for lib in (one, two)]
