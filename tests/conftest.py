@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,15 @@ def pytest_addoption(parser):
     parser.addoption(
         "--abi", action="append", help="the ABIs that tests/native builds for; default: host"
     )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every tool, so a test that skips for want of one would pass unseen."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and "ORCHESTRATE_TEST_" not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report
 
 
 @pytest.fixture

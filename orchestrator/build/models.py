@@ -56,7 +56,7 @@ def open_model(path: Path) -> ModelFile:
         facts, (elf, *_) = read_model(path)
         is_desktop = any(map(DESKTOP.fullmatch, elf.needed))
     except FormatError as error:
-        raise FormatError(f"{path}: {error.message}", fix=fix) from error
+        raise FormatError(f"{path}: {error.message}", fix=error.fix or fix) from error
     abis = []
     android = abi_of_machine(facts.machine)
     if android and android.bits == facts.bits and not is_desktop:

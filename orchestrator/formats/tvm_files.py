@@ -26,6 +26,12 @@ def _objects(path: Path) -> list[Elf]:
             is_object = member.isfile() and not Path(member.name).name.startswith("._")
             if is_object and (stream := archive.extractfile(member)):
                 data = stream.read()
+                if member.name.endswith(".c"):
+                    raise FormatError(
+                        f"its member {member.name} is C source, which TVM writes for a model "
+                        "that has no kernel of its own",
+                        fix="export it as a .so, with fcompile=api.ModelLinker(abi)",
+                    )
                 if not data.startswith(ELF_MAGIC):
                     raise FormatError(f"its member {member.name} is not an ELF object")
                 objects.append(Elf(data))

@@ -1,6 +1,8 @@
 """Each reader, with sound inputs to start from. A reader may raise InputError and nothing else."""
 
+import gzip
 import json
+import subprocess
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,10 +13,11 @@ from orchestrator.audit import AuditOptions, audit
 from orchestrator.audit.baseline import read_baseline
 from orchestrator.audit.writers.github import render_github
 from orchestrator.audit.writers.sarif import to_sarif
+from orchestrator.build.models import open_model
 from orchestrator.errors import InputError
-from orchestrator.formats import class_file, dex, manifest
-from tests.support import apps
-from tests.support.libraries import Lib, link
+from orchestrator.formats import class_file, dex, manifest, static_archive
+from tests.support import apps, models
+from tests.support.libraries import ZIG, Lib, link
 
 _PROVIDER = Lib("libprovider.so", "old@V1 old@@V2 plain", flags="-zglobal --build-id")
 _USER = Lib(
@@ -82,6 +85,21 @@ def _baselines():
     return [json.dumps({"findings": [entry]}).encode()]
 
 
+def _models():
+    tar = models.export("argsort", "arm64-v8a", "tar")
+    with tempfile.TemporaryDirectory() as folder:
+        linked = models.link_by_hand(tar, Path(folder, "libmodel.so")).read_bytes()
+    # Uncompressed, so that damage reaches the objects.
+    return [linked, gzip.decompress(tar.read_bytes()), tar.read_bytes()]
+
+
+def _static_archives():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "member.o").write_bytes(link(_PROVIDER))
+        subprocess.run([ZIG, "ar", "rcs", "lib.a", "member.o"], cwd=folder, check=True)
+        return [Path(folder, "lib.a").read_bytes()]
+
+
 def _sample(name):
     return lambda: [apps.sample(name)]
 
@@ -92,6 +110,8 @@ TARGETS = {
         lambda: [link(_USER), link(_PROVIDER), link(_USER, "armeabi-v7a")],
     ),
     "archive": Target(_as_file("app.apk", _audit), _archives),
+    "model": Target(_as_file("model.tar", open_model), _models),
+    "static-archive": Target(static_archive.defined_symbols, _static_archives),
     "dex": Target(dex.native_methods, _sample("classes.dex")),
     "class": Target(class_file.native_methods, _sample("Bridge.class")),
     "text-manifest": Target(manifest.read_text_manifest, _sample("AndroidManifest.xml")),

@@ -30,7 +30,7 @@ def test_results_match(abi, name, how):
         assert b"TVMBackendParallelLaunch" in model.read_bytes() or how == "tar"
     results = models.run(model, abi, *models.inputs(name), results=len(expected), env=TWO_THREADS)
     for result, wanted in zip(results, expected, strict=True):
-        if name == "convnet":
+        if name in ("convnet", "inverse"):
             np.testing.assert_allclose(result, wanted, rtol=1e-5, strict=True)
         else:
             np.testing.assert_array_equal(result, wanted, strict=True)

@@ -5,6 +5,7 @@ model = models.export("argsort", "arm64-v8a", how="stock")
 """
 
 import subprocess
+import tarfile
 import tempfile
 from dataclasses import dataclass
 from functools import cache
@@ -15,11 +16,13 @@ import tvm
 from tvm import relax, te, topi
 
 from orchestrator import api
-from orchestrator.android.abi import DEFAULT_API, HOST
+from orchestrator.android.abi import DEFAULT_API, HOST, abi_of_machine
+from orchestrator.formats.elf import Elf
 from orchestrator.progress import SILENT
 from orchestrator.toolchain.select import ToolchainRequest, select_toolchain
 from tests.support.android import android_root
 from tests.support.cli import COMMAND
+from tests.support.libraries import ZIG, Lib, write_libraries
 
 _SCRATCH = tempfile.TemporaryDirectory(prefix="orchestrate-models-")
 
@@ -45,7 +48,7 @@ def _parallel_convolution(image, weights):
 
 
 def convnet(size=16, channels=8):
-    """Two convolutions and a softmax; tanh and exp call libm, so floats cross a call."""
+    """Two convolutions and a softmax; exp calls libm, so floats cross a call."""
     random = np.random.default_rng(0)
 
     def body(builder, x):
@@ -64,18 +67,25 @@ def convnet(size=16, channels=8):
     return schedule.mod
 
 
+def calling(function, shape=(3, 3)):
+    """A module that passes twice its input, and room for a result, to a registered function."""
+    result = relax.TensorType(shape, "float32")
+    return module(lambda _, x: relax.call_dps_packed(function, [x + x], result), (shape, "float32"))
+
+
 MODULES = {
     "plus_one": lambda: module(lambda _, x: x + relax.const(1, "int64"), ((4,), "int64")),
     "argsort": lambda: module(lambda _, x: relax.op.argsort(x), ((3, 7), "float32")),
     "topk": lambda: module(lambda _, x: relax.op.topk(x, k=3), ((3, 7), "float32")),
     "convnet": convnet,
+    "inverse": lambda: calling("tvm.contrib.linalg.inverse"),
 }
 
 
 def inputs(name):
     if name == "plus_one":
         return [np.array([-1, 41, 2**32 - 1, 2**62], "int64")]
-    shape = (3, 16, 16) if name == "convnet" else (3, 7)
+    shape = {"convnet": (3, 16, 16), "inverse": (3, 3)}.get(name, (3, 7))
     return [np.random.default_rng(1).normal(size=shape).astype("float32")]
 
 
@@ -86,6 +96,8 @@ def expected(name):
         return [x + 1]
     if name == "argsort":
         return [np.argsort(x).astype("int32")]
+    if name == "inverse":
+        return [np.linalg.inv(x + x)]
     if name == "topk":
         indices = np.argsort(-x)[:, :3]
         return [np.take_along_axis(x, indices, -1), indices.astype("int32")]
@@ -127,6 +139,19 @@ def export(name, abi, how="linker"):
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / (f"{name}.tar" if how == "tar" else f"lib{name}.so")
     return export_executable(_compiled(name, abi), abi, path, how)
+
+
+def link_by_hand(tar, output, needs=(), soname=True):
+    """Link a .tar with no toolchain, and with DT_NEEDED on exactly `needs`."""
+    folder = Path(tempfile.mkdtemp(dir=_SCRATCH.name))
+    with tarfile.open(tar) as archive:
+        archive.extractall(folder, filter="data")
+    objects = sorted(folder.iterdir())
+    abi = abi_of_machine(Elf.open(objects[0]).machine).name
+    stubs = write_libraries(folder / "stubs", *map(Lib, needs), abi=abi)
+    flags = ["-shared", "-zmax-page-size=16384", *([f"-h{output.name}"] if soname else [])]
+    subprocess.run([ZIG, "ld.lld", *flags, *objects, *stubs.iterdir(), "-o", output], check=True)
+    return output
 
 
 @cache

@@ -25,7 +25,7 @@ def probes(sysroot: Sysroot) -> tuple[list[Probe], set[str]]:
 
     Bionic renames some of the kernel's types, so those are measured by layout alone.
     """
-    found: dict[Probe, bool] = {}
+    found = {Probe("sizeof long double", "sizeof(long double)"): True}
     code, starts, owned, length = [], [], [], 0
     for line, is_ours in _lines(sysroot):
         if line.startswith("#"):
@@ -79,6 +79,9 @@ def _declaration_probes(node: Node, records: dict[str, Node]) -> Iterator[Probe]
             if constant["kind"] == "EnumConstantDecl":
                 yield Probe(constant["name"], constant["name"])
     elif kind in ("FunctionDecl", "VarDecl"):
+        # A macro's private helper is no part of the ABI.
+        if name.startswith("__") and node.get("storageClass") == "static":
+            return
         yield Probe(f"prototype {name}", f"__typeof__({name})", is_type=True)
         yield Probe(f"symbol {name}", f"&{name}")
     elif kind == "RecordDecl" and name and node.get("completeDefinition"):

@@ -1,13 +1,11 @@
-import os
 import shutil
 import subprocess
 import sys
 
-import pytest
-
 from orchestrator.android.platform import TABLES_DIR
 from tests.support.cli import ROOT, snapshot
 from tests.support.libraries import Lib, write_libraries
+from tests.support.ndk import real_ndk
 
 STUBS = "toolchains/llvm/prebuilt/linux-x86_64/sysroot/usr/lib/aarch64-linux-android"
 
@@ -39,8 +37,7 @@ def test_new_symbols_and_libraries_are_added(tmp_path):
 
 
 def test_a_real_ndk_removes_nothing_and_a_second_run_changes_nothing(tmp_path):
-    if not (ndk := os.environ.get("ORCHESTRATE_TEST_NDK")):
-        pytest.skip("ORCHESTRATE_TEST_NDK names no NDK")
+    ndk = real_ndk()
     tables = shutil.copytree(TABLES_DIR, tmp_path / "tables")
     refreshed(ndk, tables)
     once = snapshot(tables)

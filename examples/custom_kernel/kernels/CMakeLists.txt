@@ -1,0 +1,1 @@
+tvm_runtime_add(group_sum SOURCES group_sum.cc)
