@@ -1,5 +1,6 @@
 """Running a build tool with its output in a log, and finding the error there."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -12,6 +13,23 @@ _ERROR = re.compile(
 )
 _END_OF_ERROR = re.compile(r"ninja: |\[\d+/\d+\] |-- |\d+ errors? generated|FAILED: |\$ ")
 _EXCERPT_LINES = 12
+
+# These would change the bytes behind the cache's back, or leak the host into an Android build.
+_IGNORED_VARIABLES = {
+    *("CC", "CXX", "ASM", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "ASMFLAGS", "LDFLAGS", "DESTDIR"),
+    *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH", "SDKROOT"),
+    *("PKG_CONFIG_PATH", "MAKEFLAGS", "VERBOSE", "CLICOLOR_FORCE"),
+}
+_IGNORED_PREFIXES = ("CMAKE_", "CCC_", "ZIG_")
+
+
+def tool_environment() -> dict[str, str]:
+    """The environment for a compiler, a linker or CMake."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name not in _IGNORED_VARIABLES and not name.startswith(_IGNORED_PREFIXES)
+    }
 
 
 def run_logged(
@@ -54,8 +72,10 @@ def run_logged(
 def first_error(output: str) -> str:
     """The first compiler, linker or CMake error with the lines that explain it."""
     lines = output.splitlines()
-    # Ninja follows FAILED with the command, whose flags may look like an error.
-    after_failure = next((i + 2 for i, line in enumerate(lines) if line.startswith("FAILED: ")), 0)
+    # Ninja follows FAILED with the command, whose flags may look like an error. When a compiler
+    # fails CMake's own check, CMake quotes all this, indented.
+    failures = (i for i, line in enumerate(lines) if line.lstrip().startswith("FAILED: "))
+    after_failure = next(failures, -2) + 2
     start = next((i for i in range(after_failure, len(lines)) if _ERROR.search(lines[i])), None)
     if start is None:
         return "\n".join(lines[-_EXCERPT_LINES:])

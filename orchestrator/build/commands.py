@@ -12,18 +12,12 @@ from orchestrator.android.abi import HOST
 from orchestrator.build import layout
 from orchestrator.build.plan import PROJECT_INCLUDE, Plan
 from orchestrator.errors import RecipeError, ToolchainError
+from orchestrator.process import tool_environment
 from orchestrator.recipe.consistency import SOURCE_REFERENCE
 from orchestrator.recipe.values import DefineValue
 
 CMAKE = Path(cmake.CMAKE_BIN_DIR, "cmake")
 NINJA = Path(shutil.which("ninja", path=ninja.BIN_DIR) or "ninja")
-
-# These would change the bytes behind the cache's back, or leak the host into an Android build.
-_IGNORED_VARIABLES = {
-    *("CC", "CXX", "ASM", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "ASMFLAGS", "LDFLAGS", "DESTDIR"),
-    *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH", "SDKROOT"),
-    *("PKG_CONFIG_PATH", "MAKEFLAGS", "VERBOSE", "CLICOLOR_FORCE"),
-}
 
 
 def build_folder(plan: Plan) -> Path:
@@ -130,12 +124,7 @@ def init_cache(plan: Plan) -> str:
 
 
 def environment(plan: Plan) -> dict[str, str]:
-    variables = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in _IGNORED_VARIABLES and not name.startswith("CMAKE_")
-    }
-    variables |= {
+    variables = tool_environment() | {
         "NINJA_STATUS": "[%f/%t] ",
         # 1980, for __DATE__.
         "SOURCE_DATE_EPOCH": "315532800",

@@ -9,7 +9,7 @@ from pathlib import Path
 from orchestrator.android.abi import DEFAULT_API, HOST, parse_abis
 from orchestrator.build.options import usable_cores
 from orchestrator.errors import CompileError, UsageError
-from orchestrator.process import first_error
+from orchestrator.process import first_error, tool_environment
 from orchestrator.progress import SILENT
 from orchestrator.toolchain.select import Toolchain, ToolchainRequest, select_toolchain
 
@@ -43,7 +43,11 @@ def tvm_target(abi: str) -> dict[str, object]:
 
 def _run(command: Sequence[object], model: str) -> None:
     process = subprocess.run(
-        [str(word) for word in command], capture_output=True, errors="replace", check=False
+        [str(word) for word in command],
+        env=tool_environment(),
+        capture_output=True,
+        errors="replace",
+        check=False,
     )
     if process.returncode:
         raise CompileError(

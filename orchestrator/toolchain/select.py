@@ -12,7 +12,7 @@ from orchestrator.android.abi import ABIS, HOST
 from orchestrator.errors import ToolchainError, UsageError
 from orchestrator.progress import Progress
 from orchestrator.toolchain import embedded
-from orchestrator.toolchain.host import program_version, host_compiler
+from orchestrator.toolchain.host import host_compiler, program_version
 from orchestrator.toolchain.ndk import (
     LOWEST_NDK,
     TOOLCHAIN_FILE,

@@ -75,4 +75,6 @@ def test_half_precision_equals_numpys(abi, tmp_path):
     singles = np.concatenate([finite, ties, *near, edges])
     with np.errstate(all="ignore"):
         for direction, numbers, dtype in (("widen", every, "f4"), ("narrow", singles, "f2")):
-            np.testing.assert_array_equal(converted(direction, numbers, dtype), numbers.astype(dtype))
+            np.testing.assert_array_equal(
+                converted(direction, numbers, dtype), numbers.astype(dtype)
+            )

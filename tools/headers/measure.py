@@ -17,7 +17,9 @@ def measure(sysroot: Sysroot, probes: list[Probe]) -> dict[str, str]:
         compiled = sysroot.clang(include_everything() + body, *flags)
         if compiled.returncode == 0:
             return _values(compiled.stdout, probes)
-        refused = {int(n) - 1 for n in re.findall(r"^probe:(\d+):\d+: error", compiled.stderr, re.M)}
+        refused = {
+            int(n) - 1 for n in re.findall(r"^probe:(\d+):\d+: error", compiled.stderr, re.M)
+        }
         if not refused:
             raise RuntimeError(compiled.stderr)
         lines = {index: line for index, line in lines.items() if index not in refused}

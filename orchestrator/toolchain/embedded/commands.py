@@ -1,26 +1,22 @@
 """Running the steps that build the toolchain."""
 
-import os
 import subprocess
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from orchestrator.errors import ToolchainError
+from orchestrator.process import first_error, tool_environment
 
 Command = Sequence[str | Path]
 
-# These would put the host's headers and libraries, or another Zig's, in front of ours.
-_HOST_SETTINGS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "CCC_", "ZIG_")
-
 
 def run(command: Command, folder: Path) -> None:
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(_HOST_SETTINGS)}
     try:
         done = subprocess.run(
             command,
             cwd=folder,
-            env=environment,
+            env=tool_environment(),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
@@ -32,11 +28,9 @@ def run(command: Command, folder: Path) -> None:
             fix="set ORCHESTRATE_CACHE_DIR to a folder from which programs may run",
         ) from error
     if done.returncode:
-        lines = done.stdout.splitlines()
-        first = next((index for index, line in enumerate(lines) if "error" in line), 0)
         raise ToolchainError(
             "the embedded toolchain could not be built",
-            detail="\n".join(lines[first : first + 5]) or f"exit status {done.returncode}",
+            detail=first_error(done.stdout) or f"exit status {done.returncode}",
             fix="check that disk space and memory are free, or install an Android NDK",
         )
 

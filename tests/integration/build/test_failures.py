@@ -80,3 +80,9 @@ def test_a_full_disk(greeter, tmp_path):
     process = subprocess.run(command, cwd=greeter, capture_output=True, text=True)
     assert "exit 3" in process.stdout and "audit passed" in process.stdout, process.stderr
     assert "space" in process.stderr and "Traceback" not in process.stderr
+
+
+def test_a_compiler_that_fails_cmakes_check_shows_its_own_error(greeter, empty_cache):
+    recipe = greeter / "orchestrate.toml"
+    recipe.write_text(f'defines.CMAKE_EXE_LINKER_FLAGS = "-lmissing"\n{recipe.read_text()}')
+    assert "cannot find -lmissing" in orchestrate("build", cwd=greeter, exits=3).stderr

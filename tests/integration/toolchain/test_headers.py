@@ -28,7 +28,11 @@ def differences(sysroot, reference):
             return fact in KERNEL_COUNTERS or theirs.get(fact, value) == value
         # Where long double is double, an NDK may bind sinl to sin. Either symbol is right.
         twin = fact == f"symbol {value}" and value in exported
-        if twin and ours["sizeof long double"] == "i32 8" and theirs.get(fact) == double_twin(value):
+        if (
+            twin
+            and ours["sizeof long double"] == "i32 8"
+            and theirs.get(fact) == double_twin(value)
+        ):
             return True
         return theirs.get(fact) == value
 

@@ -1,0 +1,36 @@
+"""The whole runtime, through a real NDK's own toolchain file and sysroot."""
+
+import json
+
+import numpy as np
+import pytest
+
+from orchestrator import api
+from tests.support import models
+from tests.support.cli import orchestrate
+from tests.support.ndk import real_ndk
+
+EVERYTHING = [f"-D{flag}=ON" for flag in api.load_recipe("tvm-runtime").spec.features]
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture(scope="module")
+def with_ndk():
+    return ["--ndk", real_ndk(), *EVERYTHING]
+
+
+def test_it_builds_and_passes_the_gate(android_abi, with_ndk, tmp_path):
+    process = orchestrate("build", "--abi", android_abi, *with_ndk, "--json", cwd=tmp_path)
+    output = json.loads(process.stdout)
+    assert output["builds"][0]["toolchain"]["kind"] == "ndk"
+    assert [finding["code"] for finding in output["findings"]] == ["unsafe-feature"]
+
+
+@pytest.mark.parametrize("name", models.MODULES)
+def test_models_run(android_abi, with_ndk, name):
+    model, expected = models.export(name, android_abi, "tar"), models.expected(name)
+    inputs = models.inputs(name)
+    results = models.run(model, android_abi, *inputs, results=len(expected), arguments=with_ndk)
+    for result, wanted in zip(results, expected, strict=True):
+        np.testing.assert_allclose(result, wanted, rtol=1e-5)
