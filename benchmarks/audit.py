@@ -4,52 +4,17 @@ Run `python -m benchmarks.audit` in a checkout. It needs npm, unzip and readelf,
 """
 
 import argparse
-import os
-import shlex
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 import zipfile
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.timing import ORCHESTRATE, compare, keep_bytecode
 from orchestrator.formats import elf_constants as c
 from orchestrator.formats.binary import c_strings
 from orchestrator.formats.elf import Elf
 from tests.support import real_packages as packages
 
-ORCHESTRATE = [sys.executable, "-m", "orchestrator"]
 GROWTH = 10
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def measure(command: list[str]) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        sys.exit(f"{shlex.join(command)} exited with {process.returncode}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6)
-
-
-def compare(title: str, ours: list[str], other: list[str], runs: int) -> None:
-    """Medians of runs that take turns, after one of each to warm the file cache."""
-    rounds = [(measure(ours), measure(other)) for _ in range(runs + 1)][1:]
-    costs = (zip(*side, strict=True) for side in zip(*rounds, strict=True))
-    first, second = (Cost(*map(statistics.median, side)) for side in costs)
-    print(title)
-    for name, a, b in zip(("wall s", "CPU s", "peak MB"), first, second, strict=True):
-        print(f"  {name:8}{a:8.2f} against {b:8.2f}   ratio {a / b:.2f}")
 
 
 def auditing(path: Path) -> list[str]:
@@ -100,8 +65,7 @@ def main() -> None:
     runs = parser.parse_args().runs
     with tempfile.TemporaryDirectory() as folder:
         scratch, aar = Path(folder), packages.NATIVESCRIPT.path()
-        # An installed package has its bytecode, whatever this shell says.
-        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(scratch / "bytecode"))
+        keep_bytecode(scratch)
         title = "NativeScript's AAR, against unzip and readelf (aim: 0.75, under 500 MB)"
         compare(title, auditing(aar), by_hand(aar, scratch), runs)
 

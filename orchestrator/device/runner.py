@@ -18,6 +18,8 @@ from orchestrator.recipe.flags import explicit_flags
 from orchestrator.recipe.load import LoadedRecipe
 
 _FAILURE_PREFIX = f"{RUNNER}: "
+# Under qemu, bionic's crash handler names the signal, then gives up with status 1.
+_FATAL_SIGNAL = re.compile(r"libc: Fatal signal (\d+)")
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
 
 
@@ -94,10 +96,12 @@ def execute(
     target: Target, folder: str, arguments: Sequence[str], out: OnLine, err: OnLine
 ) -> Outcome:
     """`out` and `err` get the target's lines, labelled, except those that report a failure."""
-    failure = []
+    failure, crashes = [], []
 
     def sorted_into(receiver: OnLine) -> OnLine:
         def sort(line: str) -> None:
+            if crash := _FATAL_SIGNAL.match(line):
+                crashes.append(128 + int(crash[1]))
             if line.startswith(_FAILURE_PREFIX):
                 failure.append(line.removeprefix(_FAILURE_PREFIX))
             else:
@@ -107,4 +111,5 @@ def execute(
 
     # Old phones merge the two streams, so a failure may come on either.
     status = target.execute(folder, [*arguments, "--attached"], sorted_into(out), sorted_into(err))
-    return Outcome(target.name, status, tuple(failure))
+    has_crashed = crashes and status == 1
+    return Outcome(target.name, crashes[-1] if has_crashed else status, tuple(failure))

@@ -23,7 +23,10 @@ void Run(const Options& options);
 
 [[noreturn]] void Serve(const Options& options);
 
-/*! \brief Ends this process when standard input closes: no signal reaches it through adb. */
+/*! \brief Waits on standard input, and ends this process if it closed: adb passes no signal. */
+void ExitIfCallerLeft();
+
+/*! \brief The same, from now on, in a thread. So the process must not fork afterwards. */
 void ExitWithCaller();
 
 /*! \brief Prints it on standard error, each line after "tvm_runner: ". */

@@ -64,20 +64,22 @@ void Main(int argc, char** argv) {
     }
   }
   if (command != (options.model.empty() ? "serve" : "run")) throw Failure{kWrongInput, kUsage};
-  if (options.attached) ExitWithCaller();
+  if (options.attached && command == "run") ExitWithCaller();
   LoadRuntime();
   command == "run" ? Run(options) : Serve(options);
 }
 
 }  // namespace
 
+void ExitIfCallerLeft() {
+  char byte;
+  const ssize_t count = read(STDIN_FILENO, &byte, 1);
+  if (count == 0 || (count < 0 && errno != EINTR)) _exit(kFailed);
+}
+
 void ExitWithCaller() {
   const auto watch = [](void*) -> void* {
-    char byte;
-    for (ssize_t count = 1; count > 0 || (count < 0 && errno == EINTR);) {
-      count = read(STDIN_FILENO, &byte, 1);
-    }
-    _exit(kFailed);
+    while (true) ExitIfCallerLeft();
   };
   pthread_t thread;
   errno = pthread_create(&thread, nullptr, watch, nullptr);

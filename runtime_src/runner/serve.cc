@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -107,7 +108,11 @@ void Serve(const Options& options) {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGCHLD, SIG_IGN);  // leaves no zombies
   const int listener = Listen(options.port);
+  pollfd waiting[] = {{listener, POLLIN, 0}, {options.attached ? STDIN_FILENO : -1, POLLIN, 0}};
   while (true) {
+    if (poll(waiting, 2, -1) < 0) continue;
+    if (waiting[1].revents != 0) ExitIfCallerLeft();
+    if (waiting[0].revents == 0) continue;
     const int client = accept(listener, nullptr, nullptr);
     if (client < 0) {
       if (errno == EINTR || errno == ECONNABORTED) continue;

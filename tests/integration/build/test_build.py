@@ -159,3 +159,21 @@ def test_a_bar_on_a_terminal_and_plain_lines_elsewhere(greeter, empty_cache, mon
     assert "━" in shown and "host" in shown
     plain = orchestrate("build", "-DUSE_SHOUT=OFF", cwd=greeter).stderr
     assert "[host] greeter: compile" in plain and "\x1b" not in plain
+
+
+@pytest.mark.full
+def test_all_abis_share_downloads_and_keep_to_the_job_count(greeter, empty_cache, tmp_path):
+    # A compiler that finds both slots taken fails the build.
+    launcher = tmp_path / "in-a-slot"
+    launcher.write_text(
+        '#!/bin/sh\nfor slot in "$0.1" "$0.2"; do\n'
+        '  if mkdir "$slot"; then sleep 0.2; "$@"; rmdir "$slot"; exit; fi\ndone\nexit 1\n'
+    )
+    launcher.chmod(0o755)
+    for index in range(8):
+        (greeter / f"extra{index}.c").write_text(f"int extra{index};")
+        append(greeter / "CMakeLists.txt", f"target_sources(greeter PRIVATE extra{index}.c)")
+    arguments = ("--abi", "all", "-j2", "--toolchain", "embedded", "--launcher", launcher)
+    said = orchestrate("build", *arguments, cwd=greeter).stderr
+    assert len(re.findall(r"downloading \S+$", said, re.MULTILINE)) == 1
+    assert len(list(greeter.glob("dist/jniLibs/*/libgreeter.so"))) == 4

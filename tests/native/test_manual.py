@@ -1,0 +1,85 @@
+"""The manual's commands work, page by page, in a folder that holds the files that they name."""
+
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.support import apps, models
+from tests.support.cli import ROOT
+from tests.support.libraries import Lib, system
+from tests.support.manual import follow, shell, steps
+
+PAGES = [page for page in sorted(ROOT.glob("docs/*.md")) if steps(page)]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+def an_app(folder, page, abi):
+    tokenizer = Lib("libtokenizer.so", imports="strtod_l", needs=(system("libc.so", "strtod_l"),))
+    apps.write_apk(folder / "app-release.apk", tokenizer, min_sdk=21)
+
+
+def the_pages_recipe(folder, page, abi):
+    (folder / "orchestrate.toml").write_text(blocks(page, "toml")[0])
+
+
+def the_pages_model(folder, page, abi):
+    code = blocks(page, "python")[0].replace("arm64-v8a", abi)
+    script = f"from tests.support.models import MODULES\nmodule = MODULES['plus_one']()\n{code}"
+    shell('python -c "$SCRIPT"', folder, SCRIPT=script, PYTHONPATH=str(ROOT))
+    shutil.copy(models.export("topk", abi), folder)
+    np.save(folder / "x.npy", models.inputs("plus_one")[0])
+
+
+def a_host_build(folder, page, abi):
+    shell("orchestrate build --abi host", folder)
+    shutil.copy(models.export("plus_one", "host"), folder)
+    np.save(folder / "x.npy", models.inputs("plus_one")[0])
+
+
+def the_pca_example(folder, page, abi):
+    shutil.copytree(ROOT / "examples/pca", folder / "examples/pca")
+    np.save(folder / "x.npy", np.random.default_rng(0).normal(size=(100, 8)).astype("float32"))
+
+
+def the_pages_java(folder, page, abi):
+    shutil.copy(models.export("argsort", abi, "tar"), folder)
+    (folder / "host").mkdir()
+    shutil.copy(models.export("argsort", "host", "tar"), folder / "host")
+    imports, _, body = blocks(page, "java")[0].partition("\n")
+    main = f"public static void main(String[] a) {{ float[] values = new float[21]; {body} }}"
+    (folder / "Example.java").write_text(f"{imports} import java.nio.*; class Example {{{main}}}")
+
+
+PROPS = {
+    "audit": an_app,
+    "recipes": the_pages_recipe,
+    "toolchains": the_pages_recipe,
+    "models": the_pages_model,
+    "running": a_host_build,
+    "lapack": the_pca_example,
+    "opencl": the_pages_model,
+    "java": the_pages_java,
+}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_a_page(android_abi, page, tmp_path, request):
+    if page.stem == "ci":
+        # It prunes the cache.
+        request.getfixturevalue("empty_cache")
+    # Only the host has an OpenCL driver.
+    abi = "host" if page.stem == "opencl" else android_abi
+    if prepare := PROPS.get(page.stem):
+        prepare(tmp_path, page, abi)
+    follow(page, tmp_path, abi)
+
+
+def test_the_python_page(android_abi, tmp_path):
+    (code,) = blocks(ROOT / "docs/python.md", "python")
+    printed = shell('python -c "$CODE"', tmp_path, CODE=code.replace("arm64-v8a", android_abi))
+    assert printed == f"dist/jniLibs/{android_abi} False []\n"

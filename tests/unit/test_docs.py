@@ -1,0 +1,37 @@
+"""What can be checked of the manual without running it. tests/native/test_manual.py runs it."""
+
+import re
+import shlex
+
+import pytest
+from typer.main import get_command
+
+from orchestrator.cli.main import app
+from tests.support.cli import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^):#]*)#?([\w-]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8")))
+    assert listed == {page.name for page in ROOT.glob("docs/*.md")}
+
+
+def test_transcripts_and_help_use_real_options():
+    commands = get_command(app).commands
+    texts = [page.read_text("utf-8") for page in PAGES] + [c.help for c in commands.values()]
+    lines = re.findall(r"(?:^\$|Example:) orchestrate (.*)", "\n".join(texts), re.M)
+    assert len(lines) > len(commands)
+    for line in lines:
+        name, *arguments = shlex.split(line, comments=True)
+        commands[name].make_context(name, arguments)
