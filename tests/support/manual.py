@@ -1,4 +1,4 @@
-"""Following a page of the manual: each `sh` block is run, and a `text` block is its output."""
+"""Following a page of the manual: each `sh` block is run, and a `text` block after it is checked."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.support.models import target_arguments
 
-_STEP = re.compile(r"^```sh\n(.*?)^```\n(?:(?:(?!```).)*?^```text\n(.*?)^```)?", re.S | re.M)
+_STEP = re.compile(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.S | re.M)
 
 
 def steps(page):
@@ -17,8 +17,8 @@ def steps(page):
     return _STEP.findall(page.read_text("utf-8"))
 
 
-def shell(commands, folder, **variables):
-    """All that the commands print. They must succeed."""
+def shell(commands, folder, exits=0, **variables):
+    """All that the commands print."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     process = subprocess.run(
         ["sh", "-ec", commands],
@@ -28,7 +28,7 @@ def shell(commands, folder, **variables):
         stderr=subprocess.STDOUT,
         text=True,
     )
-    assert process.returncode == 0, commands + process.stdout
+    assert process.returncode == exits, commands + process.stdout
     return process.stdout
 
 
@@ -42,6 +42,6 @@ def follow(page, folder, abi):
             lambda match: match[1] + shlex.join(target_arguments(abi)),
             commands,
         )
-        printed = shell(commands, folder)
+        printed = shell(commands, folder, exits=1 if shown.startswith("error[") else 0)
         parts = (re.escape(part.strip()) for part in shown.replace("arm64-v8a", abi).split("...\n"))
         assert re.search(".*".join(parts), printed, re.S), printed
