@@ -26,8 +26,8 @@ def _give_up(*_):
 def fuzz(name, seconds, seed):
     target, rng = TARGETS[name], random.Random(seed)
     seeds, failures, runs = target.seeds(), set(), 0
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    deadline = time.process_time() + seconds
+    while time.process_time() < deadline:
         data = mutate(rng.choice(seeds), rng)
         runs += 1
         try:
@@ -50,7 +50,7 @@ def fuzz(name, seconds, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.fuzz", description=__doc__)
     parser.add_argument("reader", choices=[*TARGETS, "all"])
-    parser.add_argument("--seconds", type=float, default=60, help="for each reader")
+    parser.add_argument("--seconds", type=float, default=60, help="of CPU time, for each reader")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     arguments = parser.parse_args()
     signal.signal(signal.SIGPROF, _give_up)

@@ -1,4 +1,4 @@
-"""Following a page of the manual: each `sh` block is run, and a `text` block after it is checked."""
+"""Following a page of the manual: run each `sh` block, and check the `text` block after it."""
 
 import os
 import re
