@@ -2,6 +2,9 @@
 #ifndef TVM_SUPPORT_IO_H_
 #define TVM_SUPPORT_IO_H_
 
+// TVM's own headers count on getting this one from here.
+#include <tvm/runtime/base.h>
+
 #include <bit>
 #include <cstddef>
 #include <type_traits>
