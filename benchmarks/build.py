@@ -5,6 +5,7 @@
 It works in an empty cache of its own, and needs a JDK for USE_JAVA.
 """
 
+import argparse
 import os
 import shutil
 import sys
@@ -63,14 +64,18 @@ def switch_each_flag(cold: Cost) -> None:
         show(setting, cost, remark)
 
 
-def main() -> None:
+def main(with_plain: bool) -> None:
     cold = measure(building())
     busy = f"{cold.cpu / cold.wall / usable_cores():.0%} of {usable_cores()} cores"
     show("cold: downloads, toolchain, code", cold, f"{busy}; {RUNTIME.stat().st_size:,} bytes")
     imports = [sys.executable, "-c", "import typer, rich.console; from pydantic import BaseModel"]
     compare("Unchanged, against importing typer, pydantic, rich (aim: 3)", building(), imports, 9)
     switch_each_flag(cold)
+    if with_plain:
+        against_the_plain_way(cold)
 
+
+def against_the_plain_way(cold: Cost) -> None:
     # LAPACK's result stays, for the plain runtime to link.
     for workspace in Path("cache/builds").glob("tvm-runtime-*/"):
         shutil.rmtree(workspace)
@@ -82,8 +87,11 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--quick", action="store_true", help="leave out the slow, plain way")
+    is_quick = parser.parse_args().quick
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ["ORCHESTRATE_CACHE_DIR"] = str(Path(folder, "cache"))
         keep_bytecode(Path(folder))
-        main()
+        main(with_plain=not is_quick)

@@ -1,14 +1,17 @@
 """Known causes in a failed build's output, each with its cure."""
 
 import re
+import shutil
 
 from orchestrator.android.abi import HOST
 from orchestrator.android.platform import device_symbols
 from orchestrator.build.plan import Plan
 from orchestrator.suppliers import builtin_suppliers, recipe_suppliers
 
+_NEARLY_FULL_BYTES = 10_000_000
+_FREE_SPACE = "the disk is full: free some space (`orchestrate cache prune`), then run again"
 _CURES = {
-    r"No space left on device": "free some disk space (`orchestrate cache prune`), then run again",
+    r"No space left on device": _FREE_SPACE,
     r"(?:unable to find library|cannot find) -l(pthread|rt)\b": (
         "Android has no lib{0}: its functions are in libc. Drop -l{0} from the project with a "
         "patch; find_package(Threads) and Threads::Threads are right on every system"
@@ -16,6 +19,9 @@ _CURES = {
     r"Compatibility with CMake < 3\.5 has been removed": (
         "CMake 4 refuses the project's cmake_minimum_required. Raise it, or add "
         'CMAKE_POLICY_VERSION_MINIMUM = "3.5" under [defines] in the recipe'
+    ),
+    r"the embedded toolchain has no (<[^>]+>)": (
+        "only an NDK has {0}: install an NDK, and set ANDROID_NDK_HOME"
     ),
     r"unknown target '([^']+)'": "the project has no target {0}; mend `targets` in the recipe",
     r"does not appear to contain CMakeLists\.txt": "set `folder` under [cmake] in the recipe",
@@ -31,6 +37,9 @@ _MISSING_HEADER = re.compile(r"fatal error: '([^']+)' file not found")
 
 
 def cure(plan: Plan, output: str) -> str | None:
+    # CMake ignores a failed write, and then trips over its own truncated file.
+    if shutil.disk_usage(plan.workspace).free < _NEARLY_FULL_BYTES:
+        return _FREE_SPACE
     for pattern, text in _CURES.items():
         if match := re.search(pattern, output):
             return text.format(*match.groups())
