@@ -37,6 +37,13 @@ set(PROJECT_SOURCE_DIR "${OPENBLAS_DIR}")
 set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
 include("${OPENBLAS_DIR}/cmake/utils.cmake")
 include("${OPENBLAS_DIR}/cmake/system.cmake")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^i686")
+  # Its CMake files know only the 64-bit kernels' block widths, and would pack matrices for those.
+  set(SGEMM_UNROLL_N 2)
+  set(DGEMM_UNROLL_N 2)
+  set(CGEMM_UNROLL_N 1)
+  set(ZGEMM_UNROLL_N 1)
+endif()
 # None of the CPUs above has small-matrix kernels; the stand-ins would be compiled and never run.
 add_compile_options(-USMALL_MATRIX_OPT)
 

@@ -25,7 +25,7 @@ set(laed3_calls laed4 lacpy laset copy gemm nrm2)
 
 # Every BLAS routine is made of these kernels. Its other objects are named <routine>_<variant>.
 set(level1 "amax|amin|asum|axpyc?|copy|dot[cu]?|ger[cduv]?|nrm2|rot|scal|swap")
-set(always_needed "^(i?[sdcz]+(${level1})_k|[sdcz]gem[mv]_|lsame|setparam)")
+set(always_needed "^(i?[sdcz]+(${level1})_k|[sdcz]gem[mv]_|cpuid|lsame|setparam)")
 set(never_needed "_small_|_batch|_direct")
 
 function(calls_of routine result)
