@@ -14,6 +14,10 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Line tables symbolise a crash; full debug information would add a third to the compile time.
 add_compile_options(-g1 -ffunction-sections -fdata-sections)
+if(ANDROID_ABI STREQUAL "x86")
+  # For i686-linux-android, TVM's kernels call back with the stack aligned to 4 bytes, not 16.
+  add_compile_options(-mstackrealign)
+endif()
 
 include(cmake/runtime.cmake)
 include(cmake/core.cmake)
