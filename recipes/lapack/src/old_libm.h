@@ -5,6 +5,13 @@
 #include <complex.h>
 #include <math.h>
 
+#define creal __builtin_creal
+#define crealf __builtin_crealf
+#define cimag __builtin_cimag
+#define cimagf __builtin_cimagf
+#define conj __builtin_conj
+#define conjf __builtin_conjf
+
 static inline double lapack_cabs(double _Complex z) { return hypot(creal(z), cimag(z)); }
 
 static inline double _Complex lapack_csqrt(double _Complex z) {
