@@ -72,8 +72,8 @@ def test_a_page(android_abi, page, tmp_path, request):
     if page.stem == "ci":
         # It prunes the cache.
         request.getfixturevalue("empty_cache")
-    # Only the host has an OpenCL driver.
-    abi = "host" if page.stem == "opencl" else android_abi
+    # Only the host has an OpenCL driver, and the audit's table is laid out for one ABI.
+    abi = {"opencl": "host", "audit": "arm64-v8a"}.get(page.stem, android_abi)
     if prepare := PROPS.get(page.stem):
         prepare(tmp_path, page, abi)
     follow(page, tmp_path, abi)
