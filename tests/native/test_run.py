@@ -81,7 +81,9 @@ def test_a_wrong_call(abi, arrays, arguments, message):
 def test_a_crash_is_named(abi):
     run = models.try_run(models.export_crashing(abi), abi, *models.inputs("plus_one"))
     assert run.returncode == 3
-    assert re.search(r"crashed on \S+ with SIGABRT", run.stderr), run.stderr
+    # Under qemu-x86_64 7.2, any program's abort() ends in a fault in bionic's crash handler.
+    signals = "SIGABRT|SIGSEGV" if abi == "x86_64" else "SIGABRT"
+    assert re.search(rf"crashed on \S+ with ({signals})", run.stderr), run.stderr
 
 
 def test_a_cpu_model_does_not_run_on_opencl():

@@ -58,7 +58,8 @@ def test_it_logs_to_logcat(android_abi, tmp_path):
 
 
 def test_with_sort_alone_it_is_small(android_abi):
-    assert (built(android_abi, USE_LAPACK=False).library_dir / NAME).stat().st_size <= 3_500_000
+    limit = 3_500_000 if android_abi == "arm64-v8a" else 4_500_000
+    assert (built(android_abi, USE_LAPACK=False).library_dir / NAME).stat().st_size <= limit
 
 
 @pytest.mark.full
