@@ -7,12 +7,13 @@ from typing import Any
 
 from orchestrator.audit import Report, render_findings
 from orchestrator.build import layout
+from orchestrator.build.commit import check_destination
 from orchestrator.build.compile import ensure_result
 from orchestrator.build.gate import gate
 from orchestrator.build.models import shipped_library
 from orchestrator.build.plan import Plan
 from orchestrator.build.report import build_report
-from orchestrator.build.stage import Delivery, check_destination, stage
+from orchestrator.build.stage import Delivery, stage
 from orchestrator.cache import file_sha256
 from orchestrator.errors import GateError, SourceChangedError
 from orchestrator.progress import SILENT, Progress

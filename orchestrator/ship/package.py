@@ -1,16 +1,12 @@
 """From dist/ alone to the files that ship: an AAR, its debug symbols and its SBOM."""
 
-import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from orchestrator.audit import AuditOptions, Report, audit, render_findings
-from orchestrator.build import layout
-from orchestrator.build.stage import uninterrupted
-from orchestrator.errors import GateError, UsageError
+from orchestrator.build.commit import changing
+from orchestrator.errors import GateError
 from orchestrator.ship.aar import aar_members, symbols_members
 from orchestrator.ship.archive import json_bytes, write_zip
 from orchestrator.ship.release import Release, releases, strays
@@ -73,18 +69,6 @@ def _draft(release: Release, drafts: Path, left_out: tuple[Path, ...]) -> Packag
     return Package(release.name, abis, release.api, aar, symbols, bill, report, left_out)
 
 
-def _publish(drafts: Path, targets: list[Path]) -> None:
-    for target in targets:
-        if target.is_dir():
-            raise UsageError(f"cannot write {target}: it is a folder", fix="move it away")
-        if target.parent.is_file():
-            raise UsageError(f"cannot write to {target.parent}: it is a file", fix="move it away")
-        target.parent.mkdir(exist_ok=True)
-    with uninterrupted():
-        for target in targets:
-            (drafts / target.name).replace(target)
-
-
 def package(dist: Path | str = "dist", recipe: str | None = None) -> tuple[Package, ...]:
     """Package `recipe`, or each one in `dist` that made shared libraries, into dist/package/.
 
@@ -92,17 +76,9 @@ def package(dist: Path | str = "dist", recipe: str | None = None) -> tuple[Packa
     """
     dist = Path(dist)
     check_dist(dist)
-    drafts = dist / layout.MARKER / "package"
-    drafts.parent.mkdir(exist_ok=True)
-    # A build takes this lock to change dist/, so what is checked is what gets packed.
-    with FileLock(drafts.with_name("lock")):
+    # No build changes dist/ meanwhile, so what is checked is what gets packed.
+    with changing(dist) as incoming:
         builds = read_builds(dist)
         chosen, left_out = releases(dist, builds, recipe), tuple(strays(dist, builds))
-        shutil.rmtree(drafts, ignore_errors=True)
-        drafts.mkdir()
-        try:
-            packages = tuple(_draft(release, drafts, left_out) for release in chosen)
-            _publish(drafts, [file for made in packages for file in made.files])
-        finally:
-            shutil.rmtree(drafts, ignore_errors=True)
-    return packages
+        (drafts := incoming / "package").mkdir()
+        return tuple(_draft(release, drafts, left_out) for release in chosen)

@@ -6,7 +6,9 @@ import subprocess
 import time
 
 import pytest
+from filelock import FileLock
 
+from orchestrator.build.stage import stage
 from tests.support.cli import COMMAND, orchestrate, snapshot
 
 # Each waits, once, at its step until the test has struck.
@@ -42,6 +44,45 @@ def test_a_signal_at_each_step(greeter, empty_cache, tmp_path, step, blow):
     assert process.returncode in (-blow, 128 + blow)
     assert snapshot(greeter / "dist") == before
     assert "on: USE_SHOUT" in orchestrate("build", cwd=greeter).stdout
+
+
+# Python runs this at start-up. It strikes when dist/ has the new library but not yet its report.
+AMID_THE_RENAMES = """
+import os, signal, sys
+build = int(os.environ.setdefault("BUILD_GROUP", str(os.getpgrp())))
+def strike(event, arguments):
+    if event == "os.rename" and "dist/reports/" in str(arguments[1]):
+        for group in {groups}:
+            os.killpg(group, {blow})
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(strike)
+"""
+
+
+def struck_build(greeter, blow, groups):
+    """Leaves a struck build in dist/, and returns what an undisturbed one writes."""
+    orchestrate("build", "-DUSE_SHOUT=OFF", cwd=greeter)
+    orchestrate("build", "--out", "../whole", cwd=greeter)
+    (hooks := greeter.with_name("hooks")).mkdir()
+    (hooks / "sitecustomize.py").write_text(AMID_THE_RENAMES.format(blow=int(blow), groups=groups))
+    environment = os.environ | {"PYTHONPATH": str(hooks)}
+    build = subprocess.run([*COMMAND, "build"], cwd=greeter, env=environment, process_group=0)
+    assert build.returncode in (-blow, 128 + blow)
+    return snapshot(greeter.with_name("whole"))
+
+
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
+def test_a_signal_amid_the_renames(greeter, empty_cache, blow):
+    whole = struck_build(greeter, blow, groups="[build]")
+    with FileLock(greeter / "dist/.orchestrate/lock"):
+        assert snapshot(greeter / "dist") == whole
+
+
+def test_renames_that_a_power_cut_stopped_are_finished(greeter, empty_cache):
+    whole = struck_build(greeter, signal.SIGKILL, groups="[build, 0]")
+    assert snapshot(greeter / "dist") != whole
+    stage(greeter / "dist", [])
+    assert snapshot(greeter / "dist") == whole
 
 
 def test_builds_at_once_on_one_cache(greeter, empty_cache):

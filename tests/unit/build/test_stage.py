@@ -1,13 +1,13 @@
 import errno
 import json
 import shutil
-import signal
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import pytest
 
 from orchestrator.build.stage import Delivery, stage
 from orchestrator.cache import file_sha256
+from orchestrator.errors import UsageError
 from tests.support.cli import snapshot
 
 
@@ -16,6 +16,7 @@ def delivery(tmp_path_factory):
     def delivery(abi="x86", **contents):
         folder = tmp_path_factory.mktemp("result")
         for name, text in contents.items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text)
         hashes = {name: file_sha256(folder / name) for name in contents}
         files = {PurePosixPath(name): folder / name for name in contents}
@@ -56,18 +57,25 @@ def test_a_full_disk_changes_nothing(tmp_path, delivery, monkeypatch):
     assert snapshot(tmp_path) == before
 
 
-def test_ctrl_c_waits_for_the_last_rename(tmp_path, delivery, monkeypatch):
-    replace = Path.replace
+@pytest.mark.parametrize(
+    ("obstacle", "message"),
+    [
+        (lambda z: (z / "b").mkdir(parents=True), "it is a folder"),
+        (lambda z: z.touch(), "is a file"),
+        (lambda z: z.symlink_to("nowhere"), "is a broken link"),
+        (lambda z: z.symlink_to("/dev/shm"), "on another file system"),
+    ],
+)
+def test_what_would_stop_a_rename_shows_before_the_first(tmp_path, delivery, obstacle, message):
+    stage(tmp_path, [delivery(a="1")])
+    obstacle(tmp_path / "z")
+    with pytest.raises(UsageError, match=message):
+        stage(tmp_path, [delivery(**{"a": "2", "z/b": "2"})])
+    assert (tmp_path / "a").read_text() == "1"
 
-    def interrupted(source, target):
-        signal.raise_signal(signal.SIGINT)
-        return replace(source, target)
 
-    monkeypatch.setattr(Path, "replace", interrupted)
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            stage(tmp_path, [delivery(a="1", b="1")])
-    finally:
-        signal.signal(signal.SIGINT, previous)
-    assert set(snapshot(tmp_path)) == {"a", "b", "reports/demo/x86.json"}
+def test_what_is_already_right_is_not_touched(tmp_path, delivery):
+    stage(tmp_path, [delivery(a="1")])
+    before = {name: (tmp_path / name).stat().st_ino for name in snapshot(tmp_path)}
+    stage(tmp_path, [delivery(a="1")])
+    assert {name: (tmp_path / name).stat().st_ino for name in snapshot(tmp_path)} == before
