@@ -15,7 +15,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Line tables symbolise a crash; full debug information would add a third to the compile time.
 add_compile_options(-g1 -ffunction-sections -fdata-sections)
 if(ANDROID_ABI STREQUAL "x86")
-  # For i686-linux-android, TVM's kernels call back with the stack aligned to 4 bytes, not 16.
+  # Kernels compiled for the short triple, i686-linux-android, align the stack to 4 bytes, not 16.
   add_compile_options(-mstackrealign)
 endif()
 

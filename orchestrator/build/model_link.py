@@ -15,16 +15,18 @@ from orchestrator.toolchain.select import Toolchain, ToolchainRequest, select_to
 
 RUNTIME_LIBRARY = "libtvm_runtime.so"
 
+# TVM hands a triple to LLVM as it is. Without the vendor, LLVM does not see Android in it: it then
+# uses x18, which Android reserves on arm64, and aligns x86's stack to 4 bytes.
 _LLVM_TARGETS: dict[str, dict[str, object]] = {
-    "arm64-v8a": {"mtriple": "aarch64-linux-android", "mattr": ["+neon"]},
+    "arm64-v8a": {"mtriple": "aarch64-unknown-linux-android", "mattr": ["+neon"]},
     # Android passes floats in core registers; TVM's default for ARM is the hard-float convention.
     "armeabi-v7a": {
-        "mtriple": "armv7a-linux-androideabi",
+        "mtriple": "armv7a-unknown-linux-androideabi",
         "mattr": ["+neon"],
         "mfloat-abi": "soft",
     },
-    "x86": {"mtriple": "i686-linux-android", "mattr": ["+ssse3"]},
-    "x86_64": {"mtriple": "x86_64-linux-android", "mattr": ["+sse4.2", "+popcnt"]},
+    "x86": {"mtriple": "i686-unknown-linux-android", "mattr": ["+ssse3"]},
+    "x86_64": {"mtriple": "x86_64-unknown-linux-android", "mattr": ["+sse4.2", "+popcnt"]},
     HOST: {},
 }
 

@@ -36,6 +36,14 @@ def test_results_match(abi, name, how):
             np.testing.assert_array_equal(result, wanted, strict=True)
 
 
+def test_a_model_compiled_for_the_ndks_short_triple(android_abi, tmp_path):
+    triple = ABIS[android_abi].clang_triple
+    executable = models.compile_module(models.convnet(), android_abi, mtriple=triple)
+    model = models.export_executable(executable, android_abi, tmp_path / "m.so")
+    (result,) = models.run(model, android_abi, *models.inputs("convnet"), env=TWO_THREADS)
+    np.testing.assert_allclose(result, models.expected("convnet")[0], rtol=1e-5)
+
+
 def test_lines_are_labelled_and_timed(abi):
     model, label = models.export("topk", abi), ABIS[abi].qemu if abi in ABIS else abi
     run = models.try_run(model, abi, *models.inputs("topk"), results=0, arguments=["--repeat", 5])

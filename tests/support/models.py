@@ -105,8 +105,8 @@ def expected(name):
     return [machine["main"](tvm.runtime.tensor(x)).numpy()]
 
 
-def compile_module(ir_module, abi):
-    target = tvm.target.Target(api.tvm_target(abi))
+def compile_module(ir_module, abi, **target_settings):
+    target = tvm.target.Target(api.tvm_target(abi) | target_settings)
     return tvm.compile(ir_module, target, relax_pipeline=relax.get_default_pipeline(target))
 
 
