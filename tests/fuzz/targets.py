@@ -16,6 +16,7 @@ from orchestrator.audit.writers.sarif import to_sarif
 from orchestrator.build.models import open_model
 from orchestrator.errors import InputError
 from orchestrator.formats import class_file, dex, manifest, static_archive
+from tests.fuzz import npy
 from tests.support import apps, models
 from tests.support.libraries import ZIG, Lib, link
 
@@ -118,4 +119,5 @@ TARGETS = {
     "binary-manifest": Target(manifest.read_binary_manifest, _sample("manifest.axml")),
     "protobuf-manifest": Target(manifest.read_protobuf_manifest, _sample("manifest.pb")),
     "baseline": Target(_as_file("baseline.json", read_baseline), _baselines),
+    "npy": Target(npy.read, npy.seeds),
 }

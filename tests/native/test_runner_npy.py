@@ -9,18 +9,13 @@ import tvm
 from tvm import relax
 
 from orchestrator import api
+from tests.fuzz.npy import saved
 from tests.support import models
 from tests.support.android import run_on
 from tests.support.runtime import built
 
 DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
 CUBE = np.arange(24).reshape(2, 3, 4)
-
-
-def saved(array, version=None):
-    stream = io.BytesIO()
-    np.lib.format.write_array(stream, np.asanyarray(array), version)
-    return stream.getvalue()
 
 
 @pytest.fixture(scope="module")
