@@ -58,7 +58,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--rounds", type=int, default=7)
     rounds = parser.parse_args().rounds
-    ours, random = built("host", USE_LAPACK=True), np.random.default_rng(0)
+    ours, random = built("host"), np.random.default_rng(0)
     missed = False
     print(f"{'kernel':<36} {'ours, ms':>9} {'NumPy, ms':>9}  ratio (quartiles)")
     for kernel, shapes, repeat in CASES:

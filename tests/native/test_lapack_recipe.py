@@ -51,4 +51,6 @@ def test_extra_routines_come_with_what_they_call(abi, tmp_path):
 def test_all_routines(abi):
     names = routines(installed(abi, ALL_ROUTINES=True))
     assert routines(installed(abi)) < names
-    assert {"dggev_", "dgbmv_", "zhpmv_", "dgegs_"} <= names
+    assert {"dggev_", "dgbmv_", "zhpmv_", "dgegs_", "xerbla_array_"} <= names
+    archive = (installed(abi, ALL_ROUTINES=True) / "liblapack.a").read_bytes()
+    assert b"xerbla_array calling xerbla" not in archive

@@ -23,7 +23,7 @@ def call(abi):
     def call(name, *inputs, shapes):
         outputs = [np.full(shape, np.nan, inputs[0].dtype) for shape in shapes]
         copies = [array.copy() for array in inputs]
-        runtime(abi, USE_LAPACK=True).call(f"tvm.contrib.linalg.{name}", *copies, *outputs)
+        runtime(abi).call(f"tvm.contrib.linalg.{name}", *copies, *outputs)
         np.testing.assert_equal(copies, list(inputs))
         return outputs
 
@@ -164,6 +164,6 @@ def test_an_argument_that_lapack_refuses_raises(abi):
 
 
 def test_lapack_is_private_to_the_runtime(abi):
-    library = Elf.open(runtime(abi, USE_LAPACK=True).result.library_dir / "libtvm_runtime.so")
+    library = Elf.open(runtime(abi).result.library_dir / "libtvm_runtime.so")
     assert "TVMFFIFunctionGetGlobal" in library.exports
     assert not {"dgesdd_", "dgemm_", "xerbla_", "blas_memory_alloc"} & set(library.exports)

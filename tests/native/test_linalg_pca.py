@@ -9,8 +9,6 @@ import pytest
 from tests.support import models
 from tests.support.cli import ROOT
 
-WITH_LAPACK = ["-D", "USE_LAPACK=ON"]
-
 
 @pytest.fixture(scope="module")
 def model(abi, tmp_path_factory):
@@ -21,7 +19,7 @@ def model(abi, tmp_path_factory):
 
 def test_pca_agrees_with_numpy(abi, model):
     x = (np.random.default_rng(0).normal(size=(100, 8)) * np.arange(1, 9) + 5).astype("float32")
-    projected, variance = models.run(model, abi, x, results=2, arguments=WITH_LAPACK)
+    projected, variance = models.run(model, abi, x, results=2)
 
     variances, axes = np.linalg.eigh(np.cov(x.T))
     expected = (x - x.mean(0)) @ axes[:, [-1, -2]]
@@ -32,6 +30,6 @@ def test_pca_agrees_with_numpy(abi, model):
 
 def test_a_kernel_error_reaches_the_caller_of_the_model(abi, model):
     x = np.full((100, 8), np.nan, "float32")
-    run = models.try_run(model, abi, x, results=2, arguments=WITH_LAPACK)
+    run = models.try_run(model, abi, x, results=2)
     assert run.returncode != 0
     assert "svd: the input holds NaN or infinity" in run.stderr
