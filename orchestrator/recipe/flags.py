@@ -7,7 +7,7 @@ from orchestrator.android.abi import HOST
 from orchestrator.errors import RecipeError, UsageError, nearest
 from orchestrator.recipe.load import LoadedRecipe
 from orchestrator.recipe.schema import Feature
-from orchestrator.recipe.values import parse_switch
+from orchestrator.recipe.values import flag_name, parse_switch
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,15 @@ class Flag:
 
 def parse_definitions(definitions: Iterable[str]) -> dict[str, str]:
     """`-D` arguments as CMake takes them: FLAG=ON or FLAG:BOOL=ON; the last one wins."""
-    values = {}
+    values: dict[str, str] = {}
     for definition in definitions:
         name, equals, value = definition.partition("=")
         if not equals:
             raise UsageError(f"-D {definition} has no value", fix=f"write -D {definition}=ON")
-        values[name.strip().removesuffix(":BOOL")] = value
+        name = name.strip().removesuffix(":BOOL")
+        # Moved to the end, so that it also wins over another spelling.
+        values.pop(name, None)
+        values[name] = value
     return values
 
 
@@ -37,7 +40,8 @@ def explicit_flags(recipe: LoadedRecipe, overrides: Mapping[str, bool | str]) ->
         name: Flag(name, value, f"set in {recipe.flag_files[name]}")
         for name, value in recipe.spec.flags.items()
     }
-    for name, value in overrides.items():
+    for typed, value in overrides.items():
+        name = flag_name(typed, recipe.spec.features)
         if name not in recipe.spec.features:
             raise UsageError(
                 f"{recipe.name} has no flag {name}", fix=nearest(name, recipe.spec.features)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from orchestrator.android.abi import ABIS, HOST
 from orchestrator.errors import RecipeError, nearest
 from orchestrator.recipe.consistency import check_consistency
 from orchestrator.recipe.parse import parse_file
 from orchestrator.recipe.schema import Recipe
+from orchestrator.recipe.values import flag_name
 from orchestrator.resources import RECIPES_DIR
 
 DEFAULT_FILE = "orchestrate.toml"
@@ -46,7 +48,9 @@ def _locate(reference: str | Path, folder: Path) -> Path:
         files = [file.name for file in folder.glob("*.toml") if file.name != "pyproject.toml"]
         raise RecipeError(
             f"{str(reference)!r} is neither a built-in recipe nor a file in {folder.resolve()}",
-            fix=nearest(str(reference), [*builtin, *files]),
+            fix=f"to choose an ABI, write --abi {reference}"
+            if reference in (*ABIS, "all", HOST)
+            else nearest(str(reference), [*builtin, *files]),
         )
     return path.resolve()
 
@@ -92,8 +96,15 @@ def load_recipe(reference: str | Path | None = None) -> LoadedRecipe:
         merged = _merge(merged, data)
     if len(merged.get("sources", ())) == 1:
         merged.setdefault("cmake", {}).setdefault("source", next(iter(merged["sources"])))
+    merged["flags"] = {}
+    flag_files: dict[str, Path] = {}
+    for file, layer in layers.items():
+        for typed, value in layer.flags.items():
+            flag = flag_name(typed, merged.get("features", ()))
+            if flag_files.get(flag) == file:
+                raise RecipeError(f"{file} sets {flag} twice", fix="keep one of its spellings")
+            merged["flags"][flag], flag_files[flag] = value, file
     spec = Recipe.model_validate(merged)
-    flag_files = {flag: file for file, layer in layers.items() for flag in layer.flags}
     check_consistency(spec, path)
     project = next(layer.name for layer in layers.values() if layer.name)
     return LoadedRecipe(spec, path, flag_files, project)

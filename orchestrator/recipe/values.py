@@ -1,5 +1,6 @@
 """The kinds of value that a recipe holds, each accepted as people type it."""
 
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Annotated, Any
 
@@ -27,6 +28,12 @@ def parse_switch(value: object) -> bool:
         return _SWITCH_WORDS[str(value).strip().lower()]
     except KeyError:
         raise ValueError(f"{value!r} is neither ON nor OFF") from None
+
+
+def flag_name(typed: str, declared: Collection[str]) -> str:
+    """The one declared flag that differs from `typed` at most in case; else `typed`."""
+    alike = [name for name in declared if name.lower() == typed.lower()]
+    return alike[0] if len(alike) == 1 else typed
 
 
 def _as_list(value: Any) -> Any:

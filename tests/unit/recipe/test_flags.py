@@ -97,6 +97,8 @@ def test_sources_and_defines_follow_the_flags(configure):
 def test_definitions_take_cmakes_spellings(configure):
     words = parse_definitions(["NEW=ON", "NEW:BOOL=off", "ARM=0", "TOP=False", "RIVAL=YES"])
     assert on(configure(**words)) == {"RIVAL"}
+    assert "NEW" not in on(configure(**parse_definitions(["NEW=ON", "new=ON", "NEW=OFF"])))
+    assert "RIVAL" in on(configure(rival="ON"))
     with pytest.raises(UsageError, match="has no value"):
         parse_definitions(["NEW"])
     with pytest.raises(UsageError) as raised:

@@ -30,6 +30,7 @@ def test_the_default_is_the_file_in_this_folder_else_the_runtime(tmp_path, monke
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("true", '"ON"'),
         CLEAN.replace("true", "1"),
+        CLEAN.replace("USE_RANDOM", "use_random"),
         CLEAN.replace("arm64-v8a", "ARM64-V8A"),
         CLEAN.replace('["arm64-v8a"]', '"aarch64"'),
         CLEAN.replace("26", '"android-26"'),
@@ -65,6 +66,7 @@ def test_a_local_folder_replaces_a_pin(tmp_path):
     [
         ("abi = []", "abi: unknown key; did you mean abis?"),
         ("flags.USE_SROT = true", "did you mean USE_SORT?"),
+        ("flags = { USE_SORT = true, use_sort = false }", "sets USE_SORT twice"),
         ("USE_SORT = true", "goes under [flags]"),
         ("features.USE_SORT.provides.function = []", "did you mean functions?"),
         ('files = [{path = "a", too = "b"}]', "did you mean to?"),
