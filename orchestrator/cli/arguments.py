@@ -12,6 +12,14 @@ if TYPE_CHECKING:
 
 RECIPE_HELP = "A built-in recipe or a file. Default: ./orchestrate.toml, else tvm-runtime."
 
+
+def _api_level(text: str) -> int:
+    number = text.removeprefix("android-")
+    if not number.isdecimal():
+        raise typer.BadParameter(f"{text!r} is no API level; write one such as 24")
+    return int(number)
+
+
 RecipeArgument = Annotated[str | None, typer.Argument(help=RECIPE_HELP, show_default=False)]
 AbisOption = Annotated[
     list[str] | None,
@@ -24,7 +32,12 @@ AbisOption = Annotated[
 ]
 ApiOption = Annotated[
     int | None,
-    typer.Option("--api", metavar="N", help="Your app's minSdk. Default: the recipe's, else 24."),
+    typer.Option(
+        "--api",
+        metavar="N",
+        parser=_api_level,
+        help="Your app's minSdk. Default: the recipe's, else 24.",
+    ),
 ]
 DefinitionsOption = Annotated[
     list[str] | None, typer.Option("-D", metavar="FLAG=ON|OFF", help="Set a flag; repeatable.")

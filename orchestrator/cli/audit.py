@@ -24,7 +24,7 @@ def audit(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            metavar="PATH...",
+            metavar="PATH",
             help="Libraries, executables, folders, APKs, APKS, AABs, AARs or wheels: one app.",
         ),
     ],

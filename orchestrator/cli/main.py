@@ -1,5 +1,6 @@
 """The `orchestrate` command, and the one place where errors become exit codes."""
 
+import io
 import os
 import signal
 import sys
@@ -63,6 +64,9 @@ def _fail(error: OrchestrateError) -> NoReturn:
 def main() -> None:
     # CI cancels a job with SIGTERM; unwinding stops the compilers and clears temporary files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # A pipe's encoding may lack a character of some name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="orchestrate")
     except OrchestrateError as error:

@@ -41,6 +41,9 @@ def test_plan_explains_itself_and_writes_nothing(tmp_path):
         (["build", "-D", "USE_SROT=ON"], 2, "did you mean USE_SORT?"),
         (["build", "--abi", "mips"], 2, "unknown ABI"),
         (["build", "--api", "19"], 2, "not between 21"),
+        (["build", "--api", "android-19"], 2, "not between 21"),
+        (["build", "--api", "Q"], 2, "is no API level"),
+        (["build", "arm64-v8a"], 2, "write --abi arm64-v8a"),
         (["build", "tvm-runtim"], 2, "did you mean tvm-runtime?"),
         (["build", "--toolchain", "embeded"], 2, "did you mean embedded?"),
         (["build", "--model", "gone.so"], 2, "is not a file"),
@@ -74,6 +77,12 @@ def test_matrix_keys_follow_the_inputs_and_not_the_folder(greeter, tmp_path):
     others = [matrix(moved, "-DUSE_SHOUT=OFF"), matrix(moved, "--api", "26")]
     (moved / "greet.c").write_text("")
     assert len({each["x86"] for each in (keys, *others, matrix(moved))}) == 4
+
+
+def test_output_to_a_pipe_whose_encoding_lacks_a_character(greeter):
+    folder = greeter.rename(greeter.with_name("日本"))
+    process = orchestrate("plan", cwd=folder, env={"PYTHONIOENCODING": "cp1252"})
+    assert "\\u65e5\\u672c" in process.stdout
 
 
 def test_text_stays_text():
