@@ -14,15 +14,10 @@ from orchestrator.process import first_error, run_logged
 from orchestrator.progress import Progress
 
 
-def ensure_result(plan: Plan, progress: Progress) -> Path:
-    """The folder that holds the plan's outputs, built unless the cache has it."""
-    return cache.ensure(plan.result, partial(_build_into, plan, progress), progress)
-
-
-def _build_into(plan: Plan, progress: Progress, result: Path) -> None:
+def build_into(plan: Plan, progress: Progress, result: Path) -> None:
     plan.toolchain.prepare(plan.options.jobs, progress)
     for dependency in plan.all_dependencies():
-        ensure_result(dependency, progress)
+        cache.ensure(dependency.result, partial(build_into, dependency, progress), progress)
     with cache.locked(plan.workspace, progress):
         _prepare_workspace(plan, progress)
         collect(plan, _run_cmake(plan, progress), result)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache as once
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 from orchestrator import cache
@@ -90,9 +91,7 @@ class Plan:
 
 @once
 def _driver_fingerprint() -> str:
-    import cmake
-
-    return cache.digest(_RESULT_VERSION, cmake.__version__, cache.file_sha256(PROJECT_INCLUDE))
+    return cache.digest(_RESULT_VERSION, version("cmake"), cache.file_sha256(PROJECT_INCLUDE))
 
 
 def toolchain_request(recipe: LoadedRecipe, options: BuildOptions) -> ToolchainRequest:

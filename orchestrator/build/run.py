@@ -8,13 +8,12 @@ from typing import Any
 from orchestrator.audit import Report, render_findings
 from orchestrator.build import layout
 from orchestrator.build.commit import check_destination
-from orchestrator.build.compile import ensure_result
 from orchestrator.build.gate import gate
 from orchestrator.build.models import shipped_library
 from orchestrator.build.plan import Plan
 from orchestrator.build.report import build_report
 from orchestrator.build.stage import Delivery, stage
-from orchestrator.cache import file_sha256
+from orchestrator.cache import ensure, file_sha256
 from orchestrator.errors import GateError, SourceChangedError
 from orchestrator.progress import SILENT, Progress
 
@@ -50,14 +49,24 @@ def _announce_toolchain(plans: Sequence[Plan], progress: Progress) -> None:
         progress.note(line)
 
 
+def _ensure_result(plan: Plan, progress: Progress) -> Path:
+    def fill(result: Path) -> None:
+        # An unchanged build needs none of this, and CMake's package is slow to import.
+        from orchestrator.build.compile import build_into
+
+        build_into(plan, progress, result)
+
+    return ensure(plan.result, fill, progress)
+
+
 def _build_one(plan: Plan, progress: Progress) -> tuple[BuildResult, Delivery]:
     cached = plan.result.is_dir()
     try:
-        root = ensure_result(plan, progress)
+        root = _ensure_result(plan, progress)
     except SourceChangedError:
         # People keep editing while a toolchain or a dependency builds.
         plan = plan.with_current_sources()
-        root = ensure_result(plan, progress)
+        root = _ensure_result(plan, progress)
     files = {
         PurePosixPath(file.relative_to(root).as_posix()): file
         for file in sorted(root.rglob("*"))

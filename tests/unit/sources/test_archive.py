@@ -4,6 +4,7 @@ import io
 import os
 import ssl
 import subprocess
+import sys
 import tarfile
 import zipfile
 
@@ -121,6 +122,27 @@ def test_a_wrong_hash_is_refused_and_never_kept(index):
         unpack("demo", PIN)
     publish(index)
     assert (unpack("demo", PIN) / "src/a.c").exists()
+
+
+# It is killed as it opens a file: the download to check its hash, or the last member to unpack.
+KILLED = """
+import os, sys
+from orchestrator.sources import Archive, unpack
+def strike(event, arguments):
+    if event == "open" and str(arguments[0]).endswith({file!r}) and arguments[1] == {mode!r}:
+        os.kill(os.getpid(), 9)
+sys.addaudithook(strike)
+unpack("demo", {pin!r})
+"""
+
+
+@pytest.mark.parametrize(("file", "mode"), [(FILE, "r"), ("a.md", "w")], ids=["fetch", "unpack"])
+def test_the_run_after_a_kill_succeeds(empty_cache, file, mode):
+    script = KILLED.format(file=file, mode=mode, pin=PIN)
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    assert list(empty_cache.glob("*/*.partial/**/*.*"))
+    assert (unpack("demo", PIN) / "docs/a.md").exists()
+    assert not list(empty_cache.glob("*/*.partial"))
 
 
 def test_no_network(index):
