@@ -3,7 +3,7 @@
     python -m benchmarks.model_speed
 
 The same runner times the same library on both, in alternating processes, so only the runtime
-differs. Exits with 1 if ours is more than 5% slower on a convolutional network.
+differs. Exits with 1 if ours is more than 5% slower on any model but the addition.
 """
 
 import argparse
@@ -34,7 +34,7 @@ def cases():
     return [
         ("network, 64 x 64", models.convnet(64, 32), (3, 64, 64), 30, True),
         ("network, 16 x 16", models.convnet(), (3, 16, 16), 2000, True),
-        ("argsort, 64 x 1000", sort, rows, 50, False),
+        ("argsort, 64 x 1000", sort, rows, 50, True),
         ("one addition (the VM alone)", add, (4,), 100_000, False),
     ]
 
