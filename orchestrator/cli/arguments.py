@@ -14,10 +14,14 @@ RECIPE_HELP = "A built-in recipe or a file. Default: ./orchestrate.toml, else tv
 
 
 def _api_level(text: str) -> int:
-    number = text.removeprefix("android-")
-    if not number.isdecimal():
-        raise typer.BadParameter(f"{text!r} is no API level; write one such as 24")
-    return int(number)
+    from pydantic import TypeAdapter, ValidationError
+
+    from orchestrator.recipe.values import ApiLevel
+
+    try:
+        return TypeAdapter(ApiLevel).validate_python(text)
+    except ValidationError:
+        raise typer.BadParameter(f"{text!r} is no API level; write one such as 24") from None
 
 
 RecipeArgument = Annotated[str | None, typer.Argument(help=RECIPE_HELP, show_default=False)]

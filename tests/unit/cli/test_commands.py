@@ -42,6 +42,7 @@ def test_plan_explains_itself_and_writes_nothing(tmp_path):
         (["build", "--abi", "mips"], 2, "unknown ABI"),
         (["build", "--api", "19"], 2, "not between 21"),
         (["build", "--api", "android-19"], 2, "not between 21"),
+        (["build", "--api", "19\r"], 2, "not between 21"),
         (["build", "--api", "Q"], 2, "is no API level"),
         (["build", "arm64-v8a"], 2, "write --abi arm64-v8a"),
         (["build", "tvm-runtim"], 2, "did you mean tvm-runtime?"),
