@@ -110,7 +110,7 @@ def test_both_in_one_aar(android_abi, tiny, tmp_path):
     orchestrate("package", cwd=tmp_path)
     (aar,) = tmp_path.glob("dist/**/*.aar")
     assert "prefab/modules/whisper/include/whisper/ggml.h" in shipping.members(aar)
-    assert api.audit([aar, tiny, speech]).findings == []
+    assert api.audit([aar, tiny, speech]).findings == ()
     speech.write_bytes(whisper_files.model("Q5_1"))
     (finding,) = api.audit([aar, speech]).findings
     assert "q5_1, which libwhisper.so lacks" in finding.message and "--model" in finding.fix
