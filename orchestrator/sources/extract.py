@@ -2,6 +2,8 @@
 
 import lzma
 import os
+import posixpath
+import shutil
 import tarfile
 import zipfile
 import zlib
@@ -64,6 +66,24 @@ def _check_case(packed: Path, folder: Path, names: Iterable[str]) -> None:
             )
 
 
+def _copy_unmade_links(folder: Path, links: dict[str, str]) -> None:
+    """Windows lets few users make symbolic links, and tarfile then passes over them."""
+    unmade = {
+        folder / name: folder / posixpath.normpath(posixpath.join(name, "..", target))
+        for name, target in links.items()
+        if not os.path.lexists(folder / name)
+    }
+    # A link waits for those that lie in its target. A loop or a dangling link has no copy.
+    while ready := [
+        link
+        for link, target in unmade.items()
+        if target.exists() and not any(other.is_relative_to(target) for other in unmade)
+    ]:
+        for link in ready:
+            target = unmade.pop(link)
+            (shutil.copytree if target.is_dir() else shutil.copy)(target, link)
+
+
 def _extract_tar(
     packed: Path, folder: Path, include: Sequence[str], exclude: Sequence[str]
 ) -> None:
@@ -75,6 +95,8 @@ def _extract_tar(
                 link = wanted.get(member.linkname, "") if member.islnk() else member.linkname
                 renamed = member.replace(name=wanted[member.name], linkname=link, deep=False)
                 archive.extract(renamed, folder, filter="data")
+    links = {wanted[m.name]: m.linkname for m in members if m.issym() and m.name in wanted}
+    _copy_unmade_links(folder, links)
     _check_case(packed, folder, wanted.values())
 
 

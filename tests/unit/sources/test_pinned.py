@@ -121,6 +121,19 @@ def test_names_that_differ_only_in_case(tmp_path, pack):
     assert (unpack("demo", archive, exclude=["A.h"]) / "a.h").read_bytes() == b"lower"
 
 
+@pytest.mark.parametrize("may_link", [True, False])
+def test_links_read_as_their_targets(tmp_path, monkeypatch, may_link):
+    def refuse(*_):
+        raise OSError("A required privilege is not held by the client")
+
+    if not may_link:
+        monkeypatch.setattr("os.symlink", refuse)
+    links = {"top/include": "src", "top/src/c.h": "b.h", "top/src/b.h": "../a.h", "top/up": "."}
+    folder = unpack("demo", local(tmp_path, tar_of(links | {"top/a.h": b"a", "top/none": "gone"})))
+    for name in ("src/b.h", "src/c.h", "include/c.h"):
+        assert (folder / name).read_bytes() == b"a"
+
+
 def test_the_limit_on_unpacked_size(tmp_path, monkeypatch):
     monkeypatch.setattr(extract, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to over"):
