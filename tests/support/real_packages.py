@@ -8,6 +8,8 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+
 from orchestrator import cache
 from orchestrator.system.files import file_sha256
 
@@ -31,7 +33,8 @@ class Package(NamedTuple):
     def _fetch(self, folder):
         is_wheel = "==" in self.name
         if not is_wheel:
-            command = [shutil.which("npm") or "npm", "pack", "--silent", "--ignore-scripts"]
+            npm = shutil.which("npm") or pytest.skip("needs npm")
+            command = [npm, "pack", "--silent", "--ignore-scripts"]
         else:
             command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
             command += ["--only-binary=:all:", "--python-version=3.13"]
