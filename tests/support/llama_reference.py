@@ -9,7 +9,13 @@ def _softmax(x):
     return exponentials / exponentials.sum(-1, keepdims=True)
 
 
-def logits(path, tokens):
+def to_8_bits(x):
+    """As llama.cpp rounds what it multiplies by Q8_0 weights."""
+    kind = gguf.GGMLQuantizationType.Q8_0
+    return gguf.dequantize(gguf.quantize(x, kind), kind)
+
+
+def logits(path, tokens, rounded=np.asarray):
     """For the token after these."""
     reader = gguf.GGUFReader(path)
     weights = {t.name.removesuffix(".weight"): t for t in reader.tensors}
@@ -21,6 +27,9 @@ def logits(path, tokens):
     def weight(name):
         return gguf.dequantize(weights[name].data, weights[name].tensor_type)
 
+    def times(x, name):
+        return rounded(x) @ weight(name).T
+
     def norm(x, name):
         epsilon = setting("attention.layer_norm_rms_epsilon")
         return x / np.sqrt((x * x).mean(-1, keepdims=True) + epsilon) * weight(name)
@@ -31,7 +40,7 @@ def logits(path, tokens):
     turns = np.exp(1j * np.outer(np.arange(count), speeds)).astype(np.complex64)
 
     def split(x, name):
-        each = (x @ weight(name).T).reshape(count, -1, size).swapaxes(0, 1)
+        each = times(x, name).reshape(count, -1, size).swapaxes(0, 1)
         return np.ascontiguousarray(each.repeat(heads // len(each), 0), np.float32)
 
     x = weight("token_embd")[tokens]
@@ -40,10 +49,8 @@ def logits(path, tokens):
         q, k = ((each.view(np.complex64) * turns).view(np.float32) for each in (q, k))
         scores = q @ k.swapaxes(1, 2) / size**0.5 + np.triu(np.full((count, count), -np.inf), 1)
         mixed = (_softmax(scores) @ v).swapaxes(0, 1).reshape(count, -1)
-        x = x + mixed @ weight(block + "attn_output").T
-        gate, up = (
-            norm(x, block + "ffn_norm") @ weight(block + n).T for n in ("ffn_gate", "ffn_up")
-        )
-        x = x + (gate / (1 + np.exp(-gate)) * up) @ weight(block + "ffn_down").T
-    output = weight("output" if "output" in weights else "token_embd")
-    return (output @ norm(x[-1], "output_norm")).astype(np.float32)
+        x = x + times(mixed, block + "attn_output")
+        gate, up = (times(norm(x, block + "ffn_norm"), block + n) for n in ("ffn_gate", "ffn_up"))
+        x = x + times(gate / (1 + np.exp(-gate)) * up, block + "ffn_down")
+    output = "output" if "output" in weights else "token_embd"
+    return times(norm(x[-1], "output_norm"), output).astype(np.float32)

@@ -69,13 +69,33 @@ def test_smollm2_answers():
     assert re.search(r"prompt: 16 tokens, [\d.]+ tokens/s\n.*generation: ", process.stderr)
 
 
+def error_from_rounding(model, reference):
+    """NumPy's typical error if it rounds as llama.cpp does.
+
+    Thirty blocks magnify each tie, so one draw may be three times another.
+    """
+    random = np.random.default_rng(0)
+
+    def rounded(x):
+        return llama_reference.to_8_bits(x * random.normal(1, 1e-4, x.shape))
+
+    return error(
+        np.stack([llama_reference.logits(model, QUESTION, rounded) for _ in range(8)]), reference
+    )
+
+
 @pytest.mark.full
-def test_smollm2s_logits(abi, tmp_path):
-    model = language_models.smollm2()
+@pytest.mark.parametrize("kind", ["F32", "Q8_0"])
+def test_smollm2s_logits(abi, kind, tmp_path):
+    model = language_models.smollm2(language_models.Type[kind])
     np.save(ids := tmp_path / "ids.npy", QUESTION)
     reference = llama_reference.logits(model, QUESTION)
+    # With float weights, only attention's fp16 rounds.
+    limit = 0.01 if kind == "F32" else 2 * error_from_rounding(model, reference)
+    one_word_off = llama_reference.logits(model, [*QUESTION[:4], 436, *QUESTION[5:]])
+    assert error(one_word_off, reference) > 2 * limit
     for cpu, kernels in ggml.each_cpu(abi):
         result, said = ggml.logits(model, abi, ids, *cpu)
-        print(abi, cpu, error(result, reference), abs(result - reference).max())
+        print(abi, cpu, error(result, reference), limit, abs(result - reference).max())
         assert f"kernels: {kernels}" in said
-        assert error(result, reference) < 0.05 and result.argmax() == reference.argmax()
+        assert error(result, reference) < limit and result.argmax() == reference.argmax()

@@ -120,12 +120,12 @@ def write(path, architecture="llama", kinds=("Q8_0",), chat=False, **options):
     return path if path.exists() else min(path.parent.glob(f"{path.stem}-*"))
 
 
-def smollm2():
-    """In Q8_0."""
-    return pretrained.converted("smollm2.gguf", __file__, _convert)
+def smollm2(kind=Type.Q8_0):
+    name = f"smollm2-{kind.name}.gguf"
+    return pretrained.converted(name, __file__, lambda path: _convert(path, kind))
 
 
-def _convert(path):
+def _convert(path, matrix_kind):
     config, tokenizer, settings = (
         json.loads(pretrained.download(SMOLLM2, f"{name}.json").read_bytes())
         for name in ("config", "tokenizer", "tokenizer_config")
@@ -153,6 +153,6 @@ def _convert(path):
             values = (
                 values.reshape(-1, 2, half, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
             )
-        kind = Type.Q8_0 if values.ndim == 2 else Type.F32
+        kind = matrix_kind if values.ndim == 2 else Type.F32
         _add(writer, names.get_name(name, [".weight"]), values, kind)
     finish(writer)
