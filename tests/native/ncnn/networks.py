@@ -10,7 +10,10 @@ INT8_TAG = 0x000D4B38
 
 
 class Step(NamedTuple):
-    """`weights` are its arrays' lengths, each after a letter: tagged, int8, plain or scales."""
+    """`weights` are its arrays' lengths, each after a letter.
+
+    Floats are `t` with a tag, `p` without, and `s` for scales. int8 is `q` with a tag, `b` without.
+    """
 
     layer: str
     weights: str = ""
@@ -31,9 +34,9 @@ class Network(NamedTuple):
 
 def _array(word, random):
     letter, length = word[0], int(word[1:])
-    if letter == "q":
+    if letter in "qb":
         numbers = random.integers(-127, 128, length + -length % 4, dtype="int8")
-        return struct.pack("<I", INT8_TAG) + numbers.tobytes()
+        return struct.pack("<I", INT8_TAG) * (letter == "q") + numbers.tobytes()
     low, high = {"t": (-0.3, 0.3), "p": (0.2, 1), "s": (60, 120)}[letter]
     return bytes(4 * (letter == "t")) + random.uniform(low, high, length).astype("<f4").tobytes()
 
@@ -139,7 +142,7 @@ STEPS = [
     Step("Gemm 3=1", inputs=(ROWS, (8, 24))),
     Step("Gemm 5=1 8=8 9=24", "t192", (ROWS,)),
     Step("Gemm 5=1 8=8 9=24 18=2", "q192 s1", (ROWS,)),
-    Step("Gemm 3=1 5=1 8=8 9=32 18=800", "q256 s8", ((16, 32),)),
+    Step("Gemm 3=1 5=1 8=8 9=32 18=800", "b256 s8", ((16, 32),)),
     Step("GridSample", inputs=(IMAGE, (5, 6, 2))),
     Step("GroupNorm 0=4 1=16", "p16 p16"),
     Step("GRU 0=8 1=576", "t576 t32 t192", (ROWS,)),

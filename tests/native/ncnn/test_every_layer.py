@@ -25,7 +25,7 @@ NOT_IN_THE_WHEEL = ("ArgMax", "SPP")
 
 
 def is_quantized(step):
-    return "q" in step.weights or step.layer == "SDPA 18=2"
+    return "q" in step.weights or "b" in step.weights or step.layer == "SDPA 18=2"
 
 
 @cache
