@@ -105,12 +105,13 @@ def test_both_in_one_program(tiny, tmp_path):
 
 
 @pytest.mark.full
-def test_both_in_one_aar(android_abi, tiny, tmp_path):
+def test_both_aars_in_one_app(android_abi, tiny, tmp_path):
     speech = check_both_in_one_program(android_abi, tiny, tmp_path)
     orchestrate("package", cwd=tmp_path)
-    (aar,) = tmp_path.glob("dist/**/*.aar")
-    assert "prefab/modules/whisper/include/whisper/ggml.h" in shipping.members(aar)
-    assert api.audit([aar, tiny, speech]).findings == ()
+    aars = sorted(tmp_path.glob("dist/package/*.aar"))
+    for name, aar in zip(("llama", "whisper"), aars, strict=True):
+        assert f"prefab/modules/{name}/include/{name}/ggml.h" in shipping.members(aar)
+    assert api.audit([*aars, tiny, speech]).findings == ()
     speech.write_bytes(whisper_files.model("Q5_1"))
-    (finding,) = api.audit([aar, speech]).findings
+    (finding,) = api.audit([*aars, speech]).findings
     assert "q5_1, which libwhisper.so lacks" in finding.message and "--model" in finding.fix
