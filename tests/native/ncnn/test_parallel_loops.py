@@ -1,0 +1,28 @@
+"""The OpenMP runtime that we build into ncnn runs each step of a loop once."""
+
+from pathlib import Path
+
+import pytest
+
+from orchestrator import api
+from orchestrator.builder.pipeline import build_in_cache
+from tests.support.android import run_on
+from tests.support.runtime import compile_c
+
+
+@pytest.fixture(scope="session")
+def program(abi, tiny, tmp_path_factory):
+    options = api.BuildOptions(abis=[abi], models=[tiny.param])
+    result = build_in_cache(api.plan(api.load_recipe("ncnn"), options)[0])
+    (patched,) = (each.folder for each in result.plan.sources if each.name == "ncnn")
+    source, made = Path(__file__).with_name("parallel_loops.cc"), tmp_path_factory.mktemp("loops")
+    headers = [f"-I{patched / 'src'}", f"-I{result.root / 'include/ncnn'}"]
+    compile_c(result, source, made / "loops.o", "-c", "-fopenmp", "-fno-exceptions", *headers)
+    return compile_c(result, made / "loops.o", made / "loops", "-lstdc++")
+
+
+@pytest.mark.parametrize("cores", [1, 2, 4])
+@pytest.mark.parametrize("case", ["plain", "nested", "interrupted"])
+def test_each_step_runs_once(abi, program, cores, case):
+    process = run_on(abi, program, cores, case)
+    assert (process.returncode, process.stdout) == (0, "1" * 8), process.stderr
