@@ -92,6 +92,13 @@ ncnn::Mat ReadInput(const std::string& path, const ncnn::Net& net, int blob) {
 
 Array ToArray(const ncnn::Mat& mat) {
   if (mat.empty()) return {kFloat32, {0}, ""};
+  // Extractor widens int8 itself, but not on a CPU with fp16.
+  if (mat.elembits() == 8) {
+    ncnn::Mat widened;
+    ncnn::cast_int8_to_float32(mat, widened);
+    if (widened.empty()) throw std::bad_alloc();
+    return ToArray(widened);
+  }
   if (mat.elemsize != sizeof(float) || mat.elempack != 1) {
     throw Failure{kFailed, "a result is in a layout of ncnn's own, as a key-value cache is"};
   }
