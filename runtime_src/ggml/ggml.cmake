@@ -41,7 +41,6 @@ function(add_project_with_ggml library)
   add_subdirectory("${TREE}/ggml" ggml EXCLUDE_FROM_ALL)
   set(BUILD_SHARED_LIBS ON)
   add_subdirectory("${TREE}" upstream EXCLUDE_FROM_ALL)
-  add_cpu_levels(${library})
 
   set_property(TARGET ${library} PROPERTY VERSION)
   set_property(TARGET ${library} PROPERTY SOVERSION)

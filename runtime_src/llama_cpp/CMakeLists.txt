@@ -21,6 +21,8 @@ if(USE_OPENCL)
   list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/opencl")
 endif()
 add_project_with_ggml(llama)
+include(join_sources.cmake)
+add_cpu_levels(llama)
 if(USE_OPENCL)
   target_sources(ggml-opencl PRIVATE opencl/driver.cc)
   # It only sets arguments and queues kernels.

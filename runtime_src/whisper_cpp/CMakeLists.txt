@@ -11,6 +11,7 @@ set(WHISPER_ALL_WARNINGS OFF)
 # Its CMake code is for 3.5, which draws a warning that nobody here can act on.
 set(CMAKE_POLICY_VERSION_MINIMUM 3.14)
 add_project_with_ggml(whisper)
+add_cpu_levels(whisper)
 export_public_api(whisper)
 
 include("${RUNNER_DIR}/runner.cmake")

@@ -37,6 +37,11 @@ def test_the_code_of_the_rest_is_gone(android_abi):
     assert not re.findall(r"\S*(?:ggml_gem[mv]|quantize_row)_(?:i?q[1-6]|mxfp4)\S*", names)
 
 
+def test_the_pinned_release_is_compiled_in_groups(android_abi):
+    with_names = ggml.cut_llama(android_abi).root / "symbols" / android_abi / "libllama.so"
+    assert b"joined-llama.cpp" in subprocess.check_output(["readelf", "-sW", with_names])
+
+
 def test_it_exports_the_public_api_alone(abi):
     header = (ggml.cut_llama(abi).root / "include/llama/llama.h").read_text()
     declared = set(re.findall(r"\b(llama_\w+)\s*\(", re.sub(r"//.*|typedef .*", "", header)))
