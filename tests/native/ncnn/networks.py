@@ -184,8 +184,8 @@ STEPS = [
     Step("RMSNorm 0=24", "p24", (ROWS,)),
     Step("RNN 0=8 1=192", "t192 t8 t64", (ROWS,)),
     Step("ROIAlign 0=3 1=3", inputs=_ROI),
-    # Thirds would put a bin's edge on a tie, which each compiler rounds its own way.
-    Step("ROIPooling 0=4 1=2", inputs=_ROI),
+    # The wheel divides inexactly, so no bin may end on a whole number inside the image.
+    Step("ROIPooling 0=3 1=3", inputs=(IMAGE, _floats(1, 2, 11, 9))),
     Step("RotaryEmbed", inputs=((2, 6, 8), (6, 4), (6, 4))),
     Step("Scale 0=16 1=1", "p16 p16"),
     Step("SDPA", inputs=_HEADS),
