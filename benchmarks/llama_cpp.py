@@ -26,6 +26,7 @@ from orchestrator.formats.strip import strip
 from orchestrator.system.process import usable_cores
 from tests.support import embedded, ggml
 from tests.support.generated.language_models import smollm2
+from tests.support.runtime import patched_sources
 
 ARM64 = "arm64-v8a"
 LIBRARY_ALONE = [f"-DLLAMA_BUILD_{part}=OFF" for part in ("COMMON", "APP")] + ["-DGGML_CCACHE=OFF"]
@@ -35,8 +36,8 @@ PROMPT, GENERATED = 128, 64
 
 def upstream() -> Path:
     """A copy of the pinned source, with only our three levels left in its list for Android."""
-    (source,) = (s for s in ggml.cut_llama("host").plan.sources if s.name == "llama-cpp")
-    copy = shutil.copytree(source.folder / "vendor/llama.cpp", Path("upstream").absolute())
+    source = patched_sources("llama-cpp") / "vendor/llama.cpp"
+    copy = shutil.copytree(source, Path("upstream").absolute())
     levels = copy / "ggml/src/CMakeLists.txt"
     levels.write_text(re.sub(OTHER_LEVELS, "", levels.read_text()))
     return copy

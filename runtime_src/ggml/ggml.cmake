@@ -32,6 +32,10 @@ function(run_script script)
 endfunction()
 
 function(copy_project folder)
+  if(NOT EXISTS "${folder}/CMakeLists.txt")
+    message(FATAL_ERROR "${folder} has no CMakeLists.txt. Check the source's `path`, and its "
+                        "`include`, which a recipe inherits from the one that it extends.")
+  endif()
   file(REMOVE_RECURSE "${TREE}")
   file(COPY "${folder}/" DESTINATION "${TREE}" NO_SOURCE_PERMISSIONS)
 endfunction()

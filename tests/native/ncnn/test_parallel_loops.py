@@ -7,16 +7,15 @@ import pytest
 from orchestrator import api
 from orchestrator.builder.pipeline import build_in_cache
 from tests.support.android import run_on
-from tests.support.runtime import compile_c
+from tests.support.runtime import compile_c, patched_sources
 
 
 @pytest.fixture(scope="session")
 def program(abi, tiny, tmp_path_factory):
     options = api.BuildOptions(abis=[abi], models=[tiny.param])
     result = build_in_cache(api.plan(api.load_recipe("ncnn"), options)[0])
-    (patched,) = (each.folder for each in result.plan.sources if each.name == "ncnn")
     source, made = Path(__file__).with_name("parallel_loops.cc"), tmp_path_factory.mktemp("loops")
-    headers = [f"-I{patched / 'src'}", f"-I{result.root / 'include/ncnn'}"]
+    headers = [f"-I{patched_sources('ncnn') / 'src'}", f"-I{result.root / 'include/ncnn'}"]
     compile_c(result, source, made / "loops.o", "-c", "-fopenmp", "-fno-exceptions", *headers)
     return compile_c(result, made / "loops.o", made / "loops", "-lstdc++")
 
