@@ -26,7 +26,7 @@ from orchestrator.formats.strip import strip
 from orchestrator.system.process import usable_cores
 from tests.support import embedded, ggml
 from tests.support.generated.language_models import smollm2
-from tests.support.runtime import patched_sources
+from tests.support.pinned import patched_sources
 
 ARM64 = "arm64-v8a"
 LIBRARY_ALONE = [f"-DLLAMA_BUILD_{part}=OFF" for part in ("COMMON", "APP")] + ["-DGGML_CCACHE=OFF"]

@@ -11,8 +11,6 @@ from orchestrator.builder.options import BuildOptions
 from orchestrator.builder.pipeline import build_in_cache
 from orchestrator.builder.planner import plan
 from orchestrator.recipe.load import load_recipe
-from orchestrator.sources.origin import Archive
-from orchestrator.sources.pinned import unpack
 from orchestrator.system.progress import SILENT
 from tests.support.android import run_on
 
@@ -28,13 +26,6 @@ def built(abi, recipe="tvm-runtime", api=None, **flags):
     """The gated BuildResult, in the cache."""
     options = BuildOptions(abis=[abi], api=api, flags=flags)
     return build_in_cache(plan(load_recipe(recipe), options)[0])
-
-
-def patched_sources(recipe):
-    """Of the archive that a recipe of the same name pins. A build's own copy may be gone."""
-    pin = load_recipe(recipe).spec.sources[recipe]
-    archive = Archive(sha256=pin.sha256, package=pin.package, file=pin.file)
-    return unpack(recipe, archive, include=pin.include, exclude=pin.exclude, patches=pin.patches)
 
 
 def compile_c(result, source, output, *arguments):

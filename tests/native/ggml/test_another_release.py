@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.support.cli import ROOT, orchestrate
-from tests.support.runtime import patched_sources
+from tests.support.pinned import patched_sources
 
 RECIPE = re.search(r"```toml\n(.*?)```", (ROOT / "docs/llama-whisper.md").read_text(), re.S)[1]
 

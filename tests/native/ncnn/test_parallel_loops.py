@@ -7,7 +7,8 @@ import pytest
 from orchestrator import api
 from orchestrator.builder.pipeline import build_in_cache
 from tests.support.android import run_on
-from tests.support.runtime import compile_c, patched_sources
+from tests.support.pinned import patched_sources
+from tests.support.runtime import compile_c
 
 
 @pytest.fixture(scope="session")

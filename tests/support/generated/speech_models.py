@@ -6,11 +6,10 @@ import struct
 import gguf
 import numpy as np
 
-from orchestrator.recipe.load import load_recipe
-from orchestrator.sources.origin import Archive
 from orchestrator.sources.pinned import unpack
 from tests.support import pretrained
 from tests.support.generated.whisper_files import FTYPES
+from tests.support.pinned import pinned_archive
 
 SPEECH = "samples/jfk.wav"
 VOICE_DETECTOR = "models/for-tests-silero-v6.2.0-ggml.bin"
@@ -40,9 +39,8 @@ _NAMES = {
 
 
 def sample(name):
-    pin = load_recipe("whisper-cpp").spec.sources["whisper-cpp"]
     files = [f"whisper.cpp/{each}" for each in (SPEECH, VOICE_DETECTOR, _HEADER)]
-    folder = unpack("whisper-samples", Archive(pin.sha256, pin.package, pin.file), include=files)
+    folder = unpack("whisper-samples", pinned_archive("whisper-cpp"), include=files)
     return folder / "whisper.cpp" / name
 
 
