@@ -1,3 +1,3 @@
 """Build ML runtimes for Android and audit native code. The public API is `orchestrator.api`."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -23,7 +23,7 @@ def clone(tmp_path):
 def wheel_of(source, folder):
     command = [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, source]
     subprocess.run(command, check=True)
-    return next(folder.glob("orchestrate-*-py3-none-any.whl"))
+    return next(folder.glob("orchestrate_android-*-py3-none-any.whl"))
 
 
 def test_the_wheel_holds_all_that_a_build_reads(clone, tmp_path):
