@@ -20,7 +20,6 @@ from unearth.collector import collect_links_from_location
 from unearth.fetchers import Fetcher, PyPIClient
 
 from orchestrator import cache
-from orchestrator.cache.hashes import Hashes
 from orchestrator.dist.names import plain_name
 from orchestrator.errors import DownloadError, InputError
 from orchestrator.formats.sniff import describe
@@ -60,11 +59,7 @@ def download(name: str, archive: Archive, progress: Progress) -> Path:
             "offline, put the file in a folder and set PIP_FIND_LINKS to it",
         )
 
-    def is_pinned(folder: Path) -> bool:
-        return list(Hashes().listing(folder).values()) == [archive.sha256]
-
-    entry = _entry(archive.sha256)
-    cache.ensure(entry, fill, progress, vouch=is_pinned)
+    entry = cache.ensure(_entry(archive.sha256), fill, progress)
     # One file lies there, under the name that it was first asked for by.
     return entry / next(iter(cache.listing_of(entry)))
 
