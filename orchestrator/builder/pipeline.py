@@ -97,7 +97,7 @@ def _build_one(plan: Plan, progress: Progress) -> tuple[BuildResult, Delivery]:
     for place, file in shipped_files(plan.models, plan.toolchain, files).items():
         files[place], hashes[str(place)] = file, file_sha256(file)
     record = results.record_of(root)
-    kept = record.get("kept", {})
+    kept = record["kept"]
     audited = verdict(plan, files, hashes, kept)
     remarks = dict.fromkeys(_remarks(record, plan))
     audited = replace(audited, findings=(*audited.findings, *remarks))

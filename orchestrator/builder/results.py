@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NotRequired, Protocol, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from orchestrator import cache
 from orchestrator.builder.planned_source import GIT, PlannedSource
@@ -22,7 +22,7 @@ class Record(TypedDict):
     """Of the results that it was built on, by key."""
     findings: list[dict[str, Any]]
     """What the build had to say, to be said again at each use."""
-    kept: NotRequired[dict[str, list[str]]]
+    kept: dict[str, list[str]]
     """By flag, what the project says that it kept."""
 
 

@@ -85,19 +85,9 @@ def take(entry: Path, progress: Progress = SILENT) -> bool:
     return True
 
 
-def ensure(
-    entry: Path,
-    fill: Callable[[Path], object],
-    progress: Progress = SILENT,
-    vouch: Callable[[Path], bool] | None = None,
-) -> Path:
-    """Return the folder `entry`; if it is absent or damaged, `fill` writes it first.
-
-    `vouch` may accept an entry that has no manifest, as those of older releases have none.
-    """
+def ensure(entry: Path, fill: Callable[[Path], object], progress: Progress = SILENT) -> Path:
+    """Return the folder `entry`; if it is absent or damaged, `fill` writes it first."""
     with locked(entry, progress):
-        if vouch and entry.is_dir() and not listing_of(entry) and vouch(entry):
-            write_json(manifest_of(entry), {"files": Hashes().listing(entry)})
         if not take(entry, progress):
             with drafting(entry) as draft:
                 fill(draft)

@@ -16,7 +16,7 @@ from orchestrator.cache.paths import Kind, cache_root
 from orchestrator.cache.store import discard
 from orchestrator.system.files import remove
 
-_ENTRY_NAME = re.compile(r"(.+-[0-9a-f]{16})((\.[0-9a-f]{8})?\.partial|\.pruned)?")
+_ENTRY_NAME = re.compile(r"(.+-[0-9a-f]{16})(\.[0-9a-f]{8}\.partial|\.pruned)?")
 SECONDS_PER_DAY = 86_400
 
 
