@@ -4,7 +4,6 @@ Gradle reads dist/ and knows no journal, so the renames run in a process of thei
 outlives a `kill -9` of ours. If that one dies too, the next change finishes them first.
 """
 
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,9 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from orchestrator.system.files import remove, replace
 from orchestrator.dist import layout
-from orchestrator.system.files import read_table, write_json
+from orchestrator.system.files import read_table, remove, replace, write_json
 
 REPORTS = "reports/*/*.json"
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from orchestrator.android.abi import ABIS
 from orchestrator.dist import layout
-from orchestrator.errors import InputError
 from orchestrator.dist.names import InnerPath, Name
+from orchestrator.errors import InputError
 
 
 def flag_text(value: object) -> str:

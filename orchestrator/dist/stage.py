@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from orchestrator.dist.report import Build, listed_files
 from orchestrator.dist.journal import REPORTS, places
-from orchestrator.errors import UsageError
+from orchestrator.dist.report import Build, listed_files
 from orchestrator.dist.transaction import changing, holds
+from orchestrator.errors import UsageError
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,14 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-
-from orchestrator.system.files import remove
 from orchestrator.dist import journal, layout
 from orchestrator.dist.journal import REPORTS, places, settled
 from orchestrator.dist.report import listed_files
-from orchestrator.system.files import file_sha256
 from orchestrator.errors import UsageError
-
+from orchestrator.system.files import file_sha256, remove
 
 
 def holds(path: Path, sha256: str) -> bool:

@@ -7,8 +7,8 @@ import pytest
 
 from orchestrator.dist.report import Build
 from orchestrator.dist.stage import Delivery, stage
-from orchestrator.system.files import file_sha256
 from orchestrator.errors import UsageError
+from orchestrator.system.files import file_sha256
 from tests.support.cli import snapshot
 
 
