@@ -1,6 +1,7 @@
 """Findings that a team has accepted, so that only new ones fail its builds."""
 
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -62,13 +63,23 @@ def apply_baseline(report: Report, baseline: Baseline) -> Report:
     )
 
 
+def _may_replace(path: Path) -> bool:
+    """Other tools' files have `findings` too."""
+    if not path.stat().st_size:
+        return True
+    read_baseline(path)
+    return files.read_table(path).get("schema") == SCHEMA_VERSION
+
+
 def write_baseline(path: Path, findings: Iterable[Finding]) -> None:
-    if path.exists() and path.stat().st_size:
-        read_baseline(path)  # Refuses to replace a file of another kind.
+    if path.exists() and not (path.is_file() and _may_replace(path)):
+        raise InputError(f"{path} is not a baseline", fix="name another file, or remove this one")
+    # A link stays a link.
+    path = path.resolve()
     keys = (*_IDENTITY, "severity", "symbols")
     entries = [{key: value for key in keys if (value := getattr(f, key))} for f in findings]
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     document = render_json({"schema": SCHEMA_VERSION, "findings": entries})
     partial.write_text(f"{document}\n", encoding="ascii")
     files.replace(partial, path)

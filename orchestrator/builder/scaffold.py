@@ -1,5 +1,6 @@
 """A first recipe for a CMake project, from what CMake says of it."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -114,12 +115,15 @@ def init(
             else "name a CMake project's folder"
         )
         raise InputError(f"{folder.resolve()} holds no CMakeLists.txt", fix=fix)
-    if (file := folder / DEFAULT_FILE).exists():
+    if os.path.lexists(file := folder / DEFAULT_FILE):
         raise UsageError(f"{file} is already there", fix="edit it, or move it away first")
     project = _survey(folder.resolve(), options, progress, share=False)
     if not project.named(*file_api.SHARED_KINDS):
         # An app can load only shared libraries.
         other = _survey(folder.resolve(), options, progress, share=True)
         project = other if other.named(*file_api.SHARED_KINDS) else project
-    file.write_text("\n".join([*_recipe(project, folder.resolve()), ""]), "utf-8")
+    text = "\n".join([*_recipe(project, folder.resolve()), ""])
+    # One may have been written while CMake ran.
+    with file.open("x", encoding="utf-8") as stream:
+        stream.write(text)
     return file

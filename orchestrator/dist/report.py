@@ -126,7 +126,7 @@ def _read(dist: Path, path: Path) -> Build:
         raise InputError(
             f"{path} is damaged, or comes from another version of orchestrate",
             detail=f"{'.'.join(map(str, problem['loc'])) or 'the file'}: {problem['msg']}",
-            fix="build that ABI again with this version",
+            fix="delete it, and build that ABI again with this version",
         ) from error
     if path != (place := dist / build.place):
         raise InputError(

@@ -10,6 +10,7 @@ from orchestrator.dist.journal import REPORTS, places
 from orchestrator.dist.report import Build, listed_files
 from orchestrator.dist.transaction import changing, holds
 from orchestrator.errors import UsageError
+from orchestrator.system.files import read_table
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def _refuse_collisions(out: Path, reports: Sequence[Build]) -> None:
                 fix = "rename the file in one recipe, or build each with an --out of its own"
                 if place not in ours:
                     gone = out / "reports" / owner.partition(" ")[0]
-                    fix += f"; if the first is no longer wanted, delete {gone}"
+                    fix += f"; if the first is no longer wanted, delete that file and {gone}"
                 raise UsageError(
                     f"{owner} and {name} would write different bytes to {out / place}", fix=fix
                 )
@@ -49,13 +50,33 @@ def _refuse_collisions(out: Path, reports: Sequence[Build]) -> None:
             ours.add(place)
 
 
+def _written_before(out: Path, reports: Sequence[Build]) -> set[tuple[str, str]]:
+    """The place and hash of each file that these recipes' earlier reports list."""
+    recipes = {report.recipe for report in reports}
+    earlier = (out / file for file in places(out, REPORTS) if file.parent.name in recipes)
+    return {entry for file in earlier for entry in listed_files(file).items()}
+
+
+def _is_ours(out: Path, place: Path, written: set[tuple[str, str]]) -> bool:
+    if place.match(REPORTS) and "orchestrate" in read_table(out / place):
+        return True
+    # Where the file system ignores case, a name that changed only its case finds the old file.
+    name = place.as_posix().casefold()
+    return any(holds(out / place, sha256) for each, sha256 in written if each.casefold() == name)
+
+
 def stage(out: Path, deliveries: Sequence[Delivery]) -> None:
     """A file that is already right keeps its date, so Gradle sees no change."""
-    with changing(out) as incoming:
-        _refuse_collisions(out, [delivery.report for delivery in deliveries])
+    reports = [delivery.report for delivery in deliveries]
+    with changing(out, lambda place: _is_ours(out, place, written)) as incoming:
+        _refuse_collisions(out, reports)
+        written = _written_before(out, reports)
+        listed = {place for place, _ in written}
+        folded = set(map(str.casefold, listed))
         for delivery in deliveries:
             for place, source in delivery.files.items():
-                is_right = holds(out / place, delivery.report.files[str(place)])
+                is_respelt = str(place) not in listed and str(place).casefold() in folded
+                is_right = holds(out / place, delivery.report.files[str(place)]) and not is_respelt
                 if not is_right and not (incoming / place).exists():
                     shutil.copy(source, _with_folder(incoming / place))
             text = json.dumps(delivery.report.to_json(), indent=2).encode() + b"\n"

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -48,6 +48,18 @@ def _prepare_target(target: Path, device: int) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
 
 
+def _refuse_foreign(out: Path, changed: Iterable[Path], is_ours: Callable[[Path], bool]) -> None:
+    # _prepare_target says what is wrong with a folder.
+    taken = (p for p in changed if os.path.lexists(out / p) and not (out / p).is_dir())
+    if foreign := sorted(str(out / place) for place in taken if not is_ours(place)):
+        raise UsageError(
+            "this would replace files that orchestrate did not write, or that have changed "
+            f"since; {out} is unchanged",
+            detail="\n".join(foreign),
+            fix="move or delete them, or choose another output folder",
+        )
+
+
 def _stale_files(out: Path, ready: Path) -> list[Path]:
     """Files that we wrote, that nobody has changed, and that no report will list any more."""
     replaced = places(ready, REPORTS)
@@ -84,8 +96,11 @@ def _uninterrupted() -> Iterator[None]:
 
 
 @contextmanager
-def changing(out: Path) -> Iterator[Path]:
-    """Lock `out`, and yield an empty folder. All that the block writes there lands, or nothing."""
+def changing(out: Path, is_ours: Callable[[Path], bool]) -> Iterator[Path]:
+    """Lock `out`, and yield an empty folder. All that the block writes there lands, or nothing.
+
+    `is_ours` is asked of each place in `out` whose file would be replaced.
+    """
     incoming = out / layout.MARKER / "incoming"
     incoming.parent.mkdir(parents=True, exist_ok=True)
     with settled(out):
@@ -95,6 +110,7 @@ def changing(out: Path) -> Iterator[Path]:
             yield incoming
             if not (changed := places(incoming)):
                 return
+            _refuse_foreign(out, changed, is_ours)
             for place in sorted(changed):
                 _prepare_target(out / place, incoming.stat().st_dev)
             journal.commit(out, incoming, _stale_files(out, incoming))

@@ -13,7 +13,8 @@ from orchestrator.runtimes.recipes import builtin_suppliers
 from orchestrator.ship.aar import aar_members, symbols_members
 from orchestrator.ship.release import Release, releases, strays
 from orchestrator.ship.sbom import sbom
-from orchestrator.ship.zip_writer import json_bytes, write_zip
+from orchestrator.ship.zip_writer import is_our_zip, json_bytes, write_zip
+from orchestrator.system.files import read_table
 
 _STILL_TRUE = ("unsafe-feature", "unoptimized-build", "above-baseline")
 
@@ -89,6 +90,16 @@ def _draft(release: Release, drafts: Path, left_out: tuple[Path, ...]) -> Packag
     return Package(release.name, abis, release.api, aar, symbols, bill, report, left_out)
 
 
+def _is_our_package(file: Path) -> bool:
+    """No report lists these files, so their contents must tell."""
+    if file.suffix != ".json":
+        return is_our_zip(file)
+    match read_table(file):
+        case {"metadata": {"tools": {"components": [{"name": "orchestrate"}]}}}:
+            return True
+    return False
+
+
 def package(dist: Path | str = "dist", recipe: str | None = None) -> tuple[Package, ...]:
     """Package `recipe`, or each one in `dist` that made shared libraries, into dist/package/.
 
@@ -97,7 +108,7 @@ def package(dist: Path | str = "dist", recipe: str | None = None) -> tuple[Packa
     dist = Path(dist)
     check_dist(dist)
     # No build changes dist/ meanwhile, so what is checked is what gets packed.
-    with changing(dist) as incoming:
+    with changing(dist, lambda place: _is_our_package(dist / place)) as incoming:
         builds = read_builds(dist)
         chosen, left_out = releases(dist, builds, recipe), tuple(strays(dist, builds))
         (drafts := incoming / "package").mkdir()

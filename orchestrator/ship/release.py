@@ -81,7 +81,8 @@ def _check_files(dist: Path, builds: Sequence[Build], unlisted: Sequence[Path]) 
         raise InputError(
             f"{dist} does not hold what the reports of {recipe} say",
             detail="\n".join(problems),
-            fix="merge each job's whole dist/, or build again with the same tools for every ABI",
+            fix="merge each job's whole dist/, or build every ABI again with the same tools, "
+            "into an empty folder",
         )
 
 

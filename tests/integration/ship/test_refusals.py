@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from zipfile import ZipFile
 
 import pytest
 
@@ -9,7 +10,7 @@ from orchestrator import api
 from orchestrator.errors import UsageError
 from orchestrator.ship import package as packaging
 from orchestrator.system.files import file_sha256
-from tests.support.cli import orchestrate
+from tests.support.cli import orchestrate, snapshot
 from tests.support.shipping import merge
 
 REPORT = "reports/gain-stage/arm64-v8a.json"
@@ -140,3 +141,18 @@ def test_artifacts_that_were_not_merged(jobs, tmp_path):
 
 def test_no_dist(tmp_path):
     assert refusal(tmp_path / "dist").message.endswith("does not exist")
+
+
+@pytest.mark.parametrize("ending", [".aar", "-native-debug-symbols.zip", ".cdx.json"])
+def test_a_file_of_the_users_in_the_way(dist, ending):
+    packaging.package(dist)
+    packaging.package(dist)
+    file = dist / f"package/gain-stage{ending}"
+    if ending == ".cdx.json":
+        file.write_text('{"bomFormat": "CycloneDX", "metadata": {"tools": []}}')
+    else:
+        with ZipFile(file, "a") as archive:
+            archive.writestr("mine.txt", "added by the user")
+    before = snapshot(dist)
+    assert refusal(dist).detail == str(file)
+    assert snapshot(dist) == before

@@ -46,7 +46,8 @@ def test_a_report_cannot_point_outside_dist(tmp_path, delivery):
     (tmp_path / "precious").write_text("1")
     report = tmp_path / "dist/reports/demo/x86.json"
     report.parent.mkdir(parents=True)
-    report.write_text(json.dumps({"files": {"../precious": file_sha256(tmp_path / "precious")}}))
+    files = {"../precious": file_sha256(tmp_path / "precious")}
+    report.write_text(json.dumps({"orchestrate": "0", "files": files}))
     stage(tmp_path / "dist", [delivery(a="1")])
     assert (tmp_path / "precious").exists()
 
@@ -89,3 +90,36 @@ def test_what_is_already_right_is_not_touched(tmp_path, delivery):
     before = {name: (tmp_path / name).stat().st_ino for name in snapshot(tmp_path)}
     stage(tmp_path, [delivery(a="1")])
     assert {name: (tmp_path / name).stat().st_ino for name in snapshot(tmp_path)} == before
+
+
+@pytest.mark.parametrize("place", ["include/new.h", "edited", "reports/demo/x86_64.json"])
+def test_a_file_of_the_users_is_never_replaced(tmp_path, delivery, place):
+    stage(tmp_path, [delivery(a="1", edited="1")])
+    (tmp_path / place).parent.mkdir(exist_ok=True)
+    (tmp_path / place).write_text('{"the user": "wrote this"}')
+    before = snapshot(tmp_path)
+    with pytest.raises(UsageError, match="did not write") as caught:
+        stage(tmp_path, [delivery("x86_64", a="2", edited="2", **{"include/new.h": "2"})])
+    assert caught.value.detail == str(tmp_path / place)
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.linux
+def test_nor_is_a_link(tmp_path, delivery):
+    (tmp_path / "a").symlink_to("on-a-disk-that-is-not-mounted")
+    with pytest.raises(UsageError, match="did not write"):
+        stage(tmp_path, [delivery(a="1")])
+    assert (tmp_path / "a").is_symlink()
+
+
+def test_what_another_abi_wrote_or_is_already_right_is_no_obstacle(tmp_path, delivery):
+    (tmp_path / "same").write_text("1")
+    stage(tmp_path, [delivery(same="1", shared="1")])
+    stage(tmp_path, [delivery("x86_64", shared="2")])
+    assert (tmp_path / "shared").read_text() == "2"
+
+
+def test_a_name_may_change_only_its_case(tmp_path, delivery):
+    stage(tmp_path, [delivery(Net="1")])
+    stage(tmp_path, [delivery(net="1")])
+    assert {name for name in snapshot(tmp_path) if "/" not in name} == {"net"}
