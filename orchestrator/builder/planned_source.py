@@ -64,6 +64,11 @@ class PlannedSource:
         from orchestrator.sources.patches import apply_patch
         from orchestrator.sources.repository import lend_repository
 
+        if unknown := [p.name for p in self.spec.contains if not (p.version or p.revision)]:
+            progress.note(
+                f"the SBOM gives no version of {', '.join(unknown)}; "
+                f"state it in sources.{self.name}.contains"
+            )
         if self.local is None:
             entry = unpack(
                 self.name, _origin(self.spec), **_selection(self.spec), progress=progress
@@ -94,6 +99,8 @@ class PlannedSource:
             # A folder of this machine is no address to publish.
             address = None if Path(spec.git).is_absolute() else without_credentials(spec.git)
             facts |= {"git": address, "commit": spec.commit}
+        if spec.contains:
+            facts["contains"] = [each.model_dump(exclude_none=True) for each in spec.contains]
         return Pin(
             **facts,
             url=spec.url and without_credentials(spec.url),

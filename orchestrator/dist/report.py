@@ -27,6 +27,17 @@ class _Record(BaseModel):
         return self.model_dump(mode="json", by_alias=True, exclude_unset=True)
 
 
+class Project(_Record):
+    """One whose code a source holds."""
+
+    name: str
+    version: str | None = None
+    purl: str | None = None
+    revision: str | None = None
+    cpe: str | None = None
+    license: str | None = None
+
+
 class Pin(_Record):
     """What identifies a source on any machine."""
 
@@ -39,6 +50,7 @@ class Pin(_Record):
     git: str | None = None
     commit: str | None = None
     patches: dict[str, str] = {}
+    contains: tuple[Project, ...] = ()
     key: str
 
 

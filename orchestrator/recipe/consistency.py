@@ -46,6 +46,18 @@ def _source_problems(source: Source) -> Iterator[str]:
     yield from (f"the patch {patch} is missing" for patch in source.patches if not patch.is_file())
 
 
+def _stale_versions(source: Source) -> Iterator[str]:
+    pinned = source.commit if source.git else source.sha256
+    names = ", ".join(each.name for each in source.contains if each.version or each.revision)
+    if not (pinned and names):
+        return
+    cure = f'write contains_as_of = "{pinned[:8]}"'
+    if source.contains_as_of is None:
+        yield f"say which pin holds these versions of {names}: {cure}"
+    elif not pinned.startswith(source.contains_as_of):
+        yield f"the pin has moved; correct the versions of {names} in `contains`, then {cure}"
+
+
 def _problems(recipe: Recipe) -> Iterator[str]:
     if not (recipe.name or recipe.sources):
         yield "it names no project: give name and sources, or `extends` with a built-in recipe"
@@ -59,7 +71,8 @@ def _problems(recipe: Recipe) -> Iterator[str]:
     else:
         yield from _unknown("cmake.source", "source", [recipe.cmake.source], recipe.sources)
     for name, source in recipe.sources.items():
-        yield from (f"sources.{name}: {problem}" for problem in _source_problems(source))
+        problems = (*_source_problems(source), *_stale_versions(source))
+        yield from (f"sources.{name}: {problem}" for problem in problems)
     yield from _unknown("flags", "flag", recipe.flags, recipe.features)
     yield from _unknown("defines or files", "source", sources_named_by(recipe), recipe.sources)
     for abi, table in recipe.per_abi.items():

@@ -14,6 +14,7 @@ from orchestrator.recipe.values import FlagValue, flag_name
 from orchestrator.system.resources import RECIPES_DIR
 
 DEFAULT_FILE = "orchestrate.toml"
+_ORIGINS = {"package", "url", "path", "git"}
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,22 @@ def _merge(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
         both_tables = isinstance(value, dict) and isinstance(below, dict)
         merged[key] = _merge(base[key], value) if both_tables else value
     return merged
+
+
+def _forget_old_pin(below: dict[str, Any], source: dict[str, Any]) -> None:
+    """A source that now holds other code keeps the names of its projects, but no version."""
+    is_elsewhere = bool(source.keys() & _ORIGINS)
+    pins = source.keys() & {"sha256", "commit"}
+    has_moved = any(source[key] != below.get(key) for key in pins) if pins else is_elsewhere
+    if has_moved:
+        below.pop("version", None)
+        below["contains"] = [
+            {key: value for key, value in project.items() if key not in ("version", "revision")}
+            for project in below.get("contains", ())
+        ]
+    if is_elsewhere:
+        for key in (*_ORIGINS, "file", "sha256", "commit", "version"):
+            below.pop(key, None)
 
 
 def _layers(path: Path) -> dict[Path, Recipe]:
@@ -118,10 +135,7 @@ def load_recipe(reference: str | Path) -> LoadedRecipe:
                 n: v for n, v in below.get("defines", {}).items() if n not in layer.defines
             }
         for name, source in data.get("sources", {}).items():
-            # A source that now comes from elsewhere keeps nothing of the old pin.
-            if source.keys() & {"package", "url", "path", "git"}:
-                for key in ("package", "file", "url", "sha256", "path", "git", "commit", "version"):
-                    merged.get("sources", {}).get(name, {}).pop(key, None)
+            _forget_old_pin(merged.get("sources", {}).get(name, {}), source)
         merged = _merge(merged, data)
     if len(merged.get("sources", ())) == 1:
         merged.setdefault("cmake", {}).setdefault("source", next(iter(merged["sources"])))

@@ -10,13 +10,16 @@ from orchestrator.recipe.values import (
     Abis,
     ApiLevel,
     CommitId,
+    CpeProduct,
     DefineValue,
     FlagValue,
     GitAddress,
+    HashStart,
     Identifier,
     InnerPath,
     LocalPath,
     Name,
+    PackageUrl,
     Sha256,
     Switch,
 )
@@ -34,6 +37,23 @@ class Table(BaseModel):
         coerce_numbers_to_str=True,
         defer_build=True,
     )
+
+
+class Upstream(Table):
+    """A project whose code a source holds, as the SBOM names it."""
+
+    name: Annotated[str, Field(min_length=1)]
+    """The name that its makers give it."""
+    version: str | None = None
+    """Its own release."""
+    purl: PackageUrl | None = None
+    """Its package URL, without a version: `pkg:github/OWNER/REPOSITORY`."""
+    revision: str | None = None
+    """The tag or commit that completes `purl`; by default `version`."""
+    cpe: CpeProduct | None = None
+    """`VENDOR:PRODUCT` in the National Vulnerability Database, for scanners that match CPEs."""
+    license: str | None = None
+    """Its SPDX expression; by default the source's."""
 
 
 class Source(Table):
@@ -65,6 +85,10 @@ class Source(Table):
     """The SPDX expression to name in the SBOM."""
     license_files: tuple[InnerPath, ...] = ()
     """Files of the source to copy into `dist/licenses/`."""
+    contains: tuple[Upstream, ...] = ()
+    """The projects in it that ship, the main one first. The SBOM names these in its place."""
+    contains_as_of: HashStart | None = None
+    """The first 8 or more digits of the `sha256` or `commit` whose versions `contains` gives."""
 
 
 class Provides(Table):

@@ -78,6 +78,18 @@ def _git_address(text: str, info: ValidationInfo) -> str:
     return text if is_remote else str(_beside_recipe(Path(text), info))
 
 
+def _package_url(text: str) -> str:
+    if not re.fullmatch(r"pkg:[\w.+-]+/[^@?#\s]+([?#]\S*)?", text):
+        raise ValueError("write pkg:TYPE/NAME with no @; `revision` or `version` completes it")
+    return text
+
+
+def _cpe_product(text: str) -> str:
+    if not re.fullmatch(r"[^:\s]+:[^:\s]+", text):
+        raise ValueError("write only VENDOR:PRODUCT, such as gnu:glibc; `version` completes it")
+    return text
+
+
 def _api_level(value: Any) -> Any:
     return value.removeprefix("android-") if isinstance(value, str) else value
 
@@ -101,6 +113,9 @@ Sha256 = Annotated[str, Text(strip_whitespace=True, to_lower=True, pattern=r"^[0
 LocalPath = Annotated[Path, AfterValidator(_beside_recipe)]
 CommitId = Annotated[str, Text(strip_whitespace=True, to_lower=True), AfterValidator(_whole_commit)]
 GitAddress = Annotated[str, Text(strip_whitespace=True), AfterValidator(_git_address)]
+HashStart = Annotated[str, Text(strip_whitespace=True, to_lower=True, min_length=8)]
+PackageUrl = Annotated[str, Text(strip_whitespace=True), AfterValidator(_package_url)]
+CpeProduct = Annotated[str, Text(strip_whitespace=True), AfterValidator(_cpe_product)]
 Abi = Annotated[str, AfterValidator(_one_abi)]
 FlagValue = bool | int | str | tuple[str, ...]
 # No floats: 3.10 would reach CMake as 3.1.

@@ -1,18 +1,21 @@
 """A CycloneDX 1.6 bill of materials. It has no timestamp, so that it is reproducible."""
 
 import json
+import re
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
 
 from orchestrator import __version__
 from orchestrator.dist import layout
-from orchestrator.dist.report import Pin
+from orchestrator.dist.report import Pin, Project
 from orchestrator.ship.release import Release
+from orchestrator.sources.origin import without_credentials
 from orchestrator.system.files import file_sha256
 
 Component = dict[str, Any]
@@ -26,35 +29,84 @@ def _properties(facts: dict[str, object]) -> list[dict[str, str]]:
     return [{"name": f"orchestrate:{name}", "value": str(value)} for name, value in facts.items()]
 
 
-def _purl(package: str, pin: Pin) -> str:
-    version = f"@{quote(pin.version, safe='')}" if pin.version else ""
-    return f"pkg:pypi/{canonicalize_name(package)}{version}?file_name={quote(pin.file or '')}"
+def _stated(fields: Component) -> Component:
+    return {key: value for key, value in fields.items() if value}
 
 
-def _source(name: str, pin: Pin) -> Component:
-    patches = [{"type": "unofficial", "diff": {"url": quote(patch)}} for patch in pin.patches]
+def _licenses(expression: str | None) -> list[dict[str, str]]:
+    return [{"expression": expression}] if expression else []
+
+
+def _purl(versionless: str, version: str | None) -> str:
+    name, *qualifiers = re.split(r"(?=[?#])", versionless)
+    return name + (f"@{quote(version, safe='')}" if version else "") + "".join(qualifiers)
+
+
+def _file_version(pin: Pin) -> str | None:
+    """The package's own, where `version` may be that of the code inside."""
+    file = pin.file or ""
+    with suppress(ValueError):
+        return str(
+            (parse_wheel_filename if file.endswith(".whl") else parse_sdist_filename)(file)[1]
+        )
+    return None
+
+
+def _download(name: str, pin: Pin) -> Component:
+    """The package, archive, repository or folder itself."""
     addresses = {"source-distribution": pin.url, "vcs": pin.git}
-    fields = {
+    version, purl = _file_version(pin) or pin.version, None
+    if pin.package:
+        purl = f"pkg:pypi/{canonicalize_name(pin.package)}?file_name={quote(pin.file or '')}"
+    return {
         "type": "library",
         "bom-ref": f"source:{name}:{pin.key}",
         "name": pin.package or name,
-        "version": pin.version or pin.commit,
-        "purl": pin.package and _purl(pin.package, pin),
+        "version": pin.version or version or pin.commit,
+        "purl": purl and _purl(purl, version),
         "hashes": pin.sha256 and _hashes(pin.sha256),
-        "licenses": pin.license and [{"expression": pin.license}],
         "externalReferences": [
-            {"type": kind, "url": quote(url, safe=":/%+@")}
+            {"type": kind, "url": quote(without_credentials(url), safe=":/%+@")}
             for kind, url in addresses.items()
             if url
         ],
-        "pedigree": patches and {"patches": patches},
     }
-    return {key: value for key, value in fields.items() if value}
+
+
+def _cpe(project: Project) -> str | None:
+    """With no version, it would match every fault that the product ever had."""
+    if not (project.cpe and project.version):
+        return None
+    version = re.sub(r"[^\w.-]", r"\\\g<0>", project.version.replace(" ", "_"))
+    return f"cpe:2.3:a:{project.cpe}:{version}" + ":*" * 7
+
+
+def _source(name: str, pin: Pin) -> Iterator[Component]:
+    download = _stated(_download(name, pin))
+    patches = [{"type": "unofficial", "diff": {"url": quote(patch)}} for patch in pin.patches]
+    if not pin.contains:
+        pedigree = _stated({"patches": patches})
+        yield _stated(download | {"licenses": _licenses(pin.license), "pedigree": pedigree})
+    # Scanners pass over an ancestor, and so over faults in code of the package that does not ship.
+    ancestors = [{key: value for key, value in download.items() if key != "bom-ref"}]
+    for place, project in enumerate(pin.contains):
+        fields = {
+            "type": "library",
+            "bom-ref": f"{download['bom-ref']}:{place}",
+            "name": project.name,
+            "version": project.version or project.revision,
+            "purl": project.purl and _purl(project.purl, project.revision or project.version),
+            "cpe": _cpe(project),
+            "licenses": _licenses(project.license or pin.license),
+            "pedigree": _stated({"ancestors": ancestors, "patches": place == 0 and patches}),
+        }
+        yield _stated(fields)
 
 
 def _components(release: Release) -> Iterator[Component]:
     for inputs in (each for build in release.builds for each in build.with_dependencies()):
-        yield from (_source(name, pin) for name, pin in inputs.sources.items())
+        for name, pin in inputs.sources.items():
+            yield from _source(name, pin)
     for build in release.builds:
         yield {
             "type": "library",

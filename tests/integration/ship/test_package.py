@@ -7,6 +7,7 @@ import os
 from xml.etree import ElementTree
 
 import pytest
+from packageurl import PackageURL
 
 from orchestrator import api
 from orchestrator.formats.elf import Elf
@@ -140,7 +141,27 @@ def test_sbom_names_the_built_in_pins(dist):
     assert components["apache-tvm"]["purl"].startswith(f"pkg:pypi/apache-tvm@{pin['version']}?")
     assert components["apache-tvm"]["hashes"][0]["content"] == pin["sha256"]
     assert len(components["apache-tvm"]["pedigree"]["patches"]) == len(pin["patches"])
-    assert components["cmeel-openblas"]["licenses"] == [{"expression": "BSD-3-Clause"}]
+    blas = components["OpenBLAS"]
+    assert blas["purl"] == "pkg:github/openmathlib/openblas@v0.3.31"
+    assert blas["cpe"] == "cpe:2.3:a:openblas_project:openblas:0.3.31:*:*:*:*:*:*:*"
+    assert blas["licenses"] == [{"expression": "BSD-3-Clause"}] and blas["pedigree"]["patches"]
+    (carrier,) = blas["pedigree"]["ancestors"]
+    assert carrier["purl"].startswith("pkg:pypi/cmeel-openblas@0.3.31?")
+    assert "cmeel-openblas" not in components and {"LAPACK", "DLPack"} < components.keys()
+
+
+def test_sbom_names_the_runtimes_and_not_the_packages_that_carry_them(dist):
+    options = api.BuildOptions(abis=ABIS[:1], toolchain="embedded")
+    plans = [api.plan(api.load_recipe(name), options)[0] for name in ("llama-cpp", "whisper-cpp")]
+    runtimes = {"dependencies": list(map(api.describe_plan, plans))}
+    for path in dist.glob("reports/*/*.json"):
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | runtimes))
+    components = valid_sbom(package(dist)[0].sbom)["components"]
+    purls = [PackageURL.from_string(each["purl"]) for each in components if "purl" in each]
+    assert {purl.type for purl in purls} == {"github"} and all(purl.version for purl in purls)
+    assert {"llama.cpp", "whisper.cpp", "ggml"} <= {purl.name for purl in purls}
+    (llama,) = (each for each in components if each["name"] == "llama.cpp")
+    assert llama["version"] and llama["pedigree"]["ancestors"][0]["name"] == "llama-cpp-python"
 
 
 def test_same_bytes_whatever_the_folder_times_and_modes(made, jobs, tmp_path):

@@ -63,6 +63,42 @@ def test_a_local_folder_replaces_a_pin(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("change", "versions"),
+    [
+        (f'file = "cmeel_openblas-9.tar.gz"\nsha256 = "{"1" * 64}"', [None, None]),
+        ('path = "."', [None, None]),
+        ('url = "https://mirror.invalid/a.tgz"\nsha256 = "SAME"', ["0.3.31", "3.12.0"]),
+        ("patches = []", ["0.3.31", "3.12.0"]),
+    ],
+    ids=["another file", "a folder", "a mirror", "the same file"],
+)
+def test_versions_are_inherited_only_with_their_pin(tmp_path, change, versions):
+    change = change.replace("SAME", load_recipe("lapack").spec.sources["openblas"].sha256)
+    recipe = load(tmp_path, f'extends = "lapack"\n[sources.openblas]\n{change}')
+    source = recipe.spec.sources["openblas"]
+    assert [each.name for each in source.contains] == ["OpenBLAS", "LAPACK"]
+    assert [each.version for each in source.contains] == versions
+    assert versions[0] or (source.version, source.contains[0].revision) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        ('contains = [{name = "z", version = "1"}]', 'write contains_as_of = "abababab"'),
+        ('contains = [{name = "z", version = "1"}]\ncontains_as_of = "cdcdcdcd"', "pin has moved"),
+        ('contains = [{name = "z", purl = "pkg:github/a/z@1"}]', "with no @"),
+        ('contains = [{name = "z", cpe = "cpe:2.3:a:a:z"}]', "only VENDOR:PRODUCT"),
+        ('contains = [{name = "z", verison = "1"}]', "did you mean version?"),
+    ],
+)
+def test_mistakes_in_what_a_source_contains(tmp_path, lines, said):
+    start = 'name = "a"\ntargets = ["a"]\n[sources.a]\nurl = "file:///a.zip"\n'
+    with pytest.raises(RecipeError) as raised:
+        load(tmp_path, f'{start}sha256 = "{"ab" * 32}"\n{lines}')
+    assert said in raised.value.detail
+
+
+@pytest.mark.parametrize(
     ("text", "said"),
     [
         ("abi = []", "abi: unknown key; did you mean abis?"),

@@ -1,0 +1,59 @@
+"""What the built-in recipes tell the SBOM is what their pinned archives say of themselves."""
+
+import re
+import tarfile
+
+import pytest
+
+from orchestrator.recipe.load import builtin_recipes, load_recipe
+from orchestrator.sources import Archive
+from orchestrator.sources.download import download
+from orchestrator.system.progress import SILENT
+
+GGML = r"set\(GGML_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)"
+PACKAGE = ("PKG-INFO", r"^Version: (\S+)")
+# By source and project: a file, and a pattern for the parts of the version or commit.
+STATED = {
+    "llama-cpp": {
+        "llama.cpp": (".git/modules/vendor/llama.cpp/HEAD", r"\w{40}"),
+        "ggml": ("vendor/llama.cpp/ggml/CMakeLists.txt", GGML),
+        "nlohmann-json": (
+            "vendor/llama.cpp/vendor/nlohmann/json.hpp",
+            r"^#define NLOHMANN_JSON_VERSION_\w+ (\d+)",
+        ),
+    },
+    "whisper-cpp": {
+        "whisper.cpp": ("whisper.cpp/CMakeLists.txt", r'"whisper.cpp" VERSION ([\d.]+)'),
+        "ggml": ("whisper.cpp/ggml/CMakeLists.txt", GGML),
+    },
+    "ncnn": {"ncnn": PACKAGE},
+    "glslang": {"glslang": ("glslang/CHANGES.md", r"(?s)\A.*?^## (\d\S+)")},
+    "tvm-ffi": {
+        "apache-tvm-ffi": PACKAGE,
+        "DLPack": ("3rdparty/dlpack/include/dlpack/dlpack.h", r"DLPACK_M\w+_VERSION (\d+)$"),
+    },
+    "openblas": {
+        "OpenBLAS": ("OpenBLAS/Makefile.rule", r"^VERSION = (\S+)"),
+        "LAPACK": ("OpenBLAS/lapack-netlib/INSTALL/ilaver.c", r"\*vers_\w+ = (\d+)"),
+    },
+}
+SOURCES = {
+    name: source
+    for recipe in builtin_recipes()
+    for name, source in load_recipe(recipe).spec.sources.items()
+    if source.contains
+}
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_the_archive_states_each_version(name):
+    source, stated = SOURCES[name], {}
+    packed = download(name, Archive(source.sha256, source.package, source.file), SILENT)
+    wanted = {file: (project, pattern) for project, (file, pattern) in STATED[name].items()}
+    with tarfile.open(packed, "r|*") as archive:
+        for member in archive:
+            if place := wanted.get(member.name.partition("/")[2]):
+                text = archive.extractfile(member).read().decode()
+                stated[place[0]] = ".".join(re.findall(place[1], text, re.M))
+    for project in source.contains:
+        assert stated[project.name] in (project.version, project.revision)
