@@ -77,6 +77,7 @@ CODES = {
     "model-version": Code("error", "A model is in a format that this runtime cannot load"),
     "model-without-runtime": Code("warning", "There is no runtime to check a model against"),
     "missing-model-data": Code("error", "A model's weights are missing, damaged or another's"),
+    "different-models": Code("warning", "A model's library holds another model for some ABIs"),
     "compressed-model": Code("warning", "A model that its runtime must map is compressed"),
     "unsafe-feature": Code("warning", "The runtime holds a feature that apps should not ship"),
     "missing-feature": Code("error", "The binary lacks what a flag provides or a model needs"),

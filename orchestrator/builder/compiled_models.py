@@ -10,7 +10,8 @@ from typing import Any
 
 from orchestrator import cache
 from orchestrator.builder.data_models import read_header, with_its_files
-from orchestrator.builder.shipped_models import library_name_for
+from orchestrator.builder.model_stamp import stamp
+from orchestrator.builder.shipped_models import library_name_for, portable_name
 from orchestrator.cache.hashes import Hashes
 from orchestrator.dist.transaction import check_destination
 from orchestrator.errors import FormatError, InputError, SourceChangedError
@@ -98,13 +99,15 @@ def compile_in_cache(
             toolchain.prepare(usable_cores(), progress)
             (folder / toolchain.abi).mkdir()
         libraries = {folder / toolchain.abi / library: toolchain for toolchain in toolchains}
-        job = Job(model, shapes, compare, libraries, folder / model.stem)
+        job = Job(model, shapes, compare, libraries, folder / portable_name(model.stem))
         write_json(folder / _SUMMARY, asdict(COMPILER.compile(job, progress)))
         if list(map(Hashes().of, files)) != contents:
             raise SourceChangedError(f"{model} changed while it was compiled", fix="run again")
+        for file in libraries:
+            stamp(file, contents, shapes)
 
     linkers = sorted((each.abi, each.api, each.fingerprint) for each in toolchains)
-    key = cache.digest(model.name, contents, dict(shapes), compare, linkers, compiler)
+    key = cache.digest(model.name, library, contents, dict(shapes), compare, linkers, compiler)
     entry = cache.ensure(cache.entry_path("results", "compiled", key), fill, progress)
     hashes.save()
     progress.finish(model.name, "up to date" if cached else "compiled")

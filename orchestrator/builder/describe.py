@@ -37,7 +37,8 @@ def build_report(
     plan: Plan, hashes: Mapping[str, str], audited: Report, kept: Mapping[str, Sequence[str]]
 ) -> Build:
     files = dict(sorted(hashes.items()))
-    fields: dict[str, Any] = _fields(plan) | ({"kept": kept} if kept else {})
+    extras = {"kept": kept, "model_twins": plan.model_twins}
+    fields: dict[str, Any] = _fields(plan) | {k: value for k, value in extras.items() if value}
     return Build(schema=1, orchestrate=__version__, files=files, audit=audited.to_json(), **fields)
 
 

@@ -46,6 +46,8 @@ class Plan:
     """A digest of the flags and defines that the same call gives each ABI."""
     data_models: tuple[DataModel, ...] = ()
     """Those that it must run, and does not ship."""
+    model_twins: Mapping[str, str] = field(default_factory=dict)
+    """By library, a digest of the files that the same call was given for all ABIs."""
 
     @property
     def recipe(self) -> LoadedRecipe:

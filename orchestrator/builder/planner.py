@@ -20,7 +20,7 @@ from orchestrator.builder.model_compilation import compiled_for_build
 from orchestrator.builder.options import BuildOptions
 from orchestrator.builder.plan import Plan
 from orchestrator.builder.planned_source import plan_source
-from orchestrator.builder.shipped_models import ModelFile, models_for
+from orchestrator.builder.shipped_models import ModelFile, models_for, twin_digests
 from orchestrator.builder.targets import abis_and_level, toolchain_request
 from orchestrator.errors import RecipeError
 from orchestrator.recipe.configuration import Configuration
@@ -83,13 +83,15 @@ def plan_for_models(
         return Configuration(recipe, abi, api, flags)
 
     plans = []
+    native = [model for model in models if isinstance(model, ModelFile)]
     for abi in abis:
         configuration = configure(abi)
         planned = _plan(configuration, select_toolchain(abi, api, request), options, ())
         plans.append(
             replace(
                 planned,
-                models=models_for([m for m in models if isinstance(m, ModelFile)], abi),
+                models=models_for(native, abi),
+                model_twins=twin_digests(native),
                 data_models=tuple(m for m in models if isinstance(m, DataModel)),
                 dropped_flags=tuple(dropped(abi).values()),
                 settings_by_abi=_settings_by_abi(configure),

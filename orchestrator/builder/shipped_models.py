@@ -4,6 +4,7 @@ import hashlib
 import re
 import shutil
 import tempfile
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -12,6 +13,7 @@ from orchestrator import cache
 from orchestrator.android.abi import ABIS, HOST, abi_of_machine
 from orchestrator.android.libraries import DESKTOP
 from orchestrator.android.platform import public_libraries
+from orchestrator.builder.model_stamp import source_of
 from orchestrator.dist import layout
 from orchestrator.errors import FormatError, InputError, SourceChangedError, UsageError
 from orchestrator.formats.binary import read_file
@@ -24,10 +26,25 @@ from orchestrator.runtimes.weights import weights_on_disk
 from orchestrator.system.files import file_sha256
 from orchestrator.toolchain.select import Toolchain
 
+# Android's installer passes over a library whose name holds any other character.
+_NOT_PORTABLE = re.compile(r"^\.|[^A-Za-z0-9+,.=_-]+")
+_LONGEST_NAME = 200
+
+
+def portable_name(stem: str) -> str:
+    """A name that has to change gets a digest of itself, so that no two become one."""
+    if len(stem) <= _LONGEST_NAME and not _NOT_PORTABLE.search(stem):
+        return stem
+    # macOS may spell an accented letter in two parts.
+    whole = unicodedata.normalize("NFC", stem)
+    digest = hashlib.sha256(whole.encode(errors="surrogatepass")).hexdigest()[:8]
+    readable = _NOT_PORTABLE.sub("_", whole).strip("._")[:64] or "model"
+    return f"{readable}_{digest}"
+
 
 def library_name_for(stem: str, native: NativeModels) -> str:
     """Android installs only lib*.so, and a system library of the same name would win."""
-    name = "lib" + re.sub(r"[^A-Za-z0-9+,.=_-]", "_", stem)
+    name = f"lib{portable_name(stem)}"
     is_taken = f"{name}.so" in (*public_libraries(), native.runtime_library)
     return f"{name}_model.so" if is_taken else f"{name}.so"
 
@@ -44,6 +61,8 @@ class ModelFile:
     """Of the bytes that `facts` were read from."""
     weights: Mapping[str, Path]
     """Its further files, by the names that it knows them by."""
+    source: str | None
+    """A digest of what it was compiled from, if it tells."""
 
     @property
     def library_name(self) -> str:
@@ -101,6 +120,7 @@ def open_compiled(path: Path) -> ModelFile:
         native,
         hashlib.sha256(data).hexdigest(),
         {file.name: _find_weights(path, file) for file in facts.data_files},
+        source_of(data),
     )
 
 
@@ -116,7 +136,7 @@ def _refuse_rival_weights(models: Sequence[ModelFile]) -> None:
     first: dict[str, tuple[ModelFile, DataFile]] = {}
     for model in models:
         for file in model.facts.data_files:
-            other, known = first.setdefault(file.name, (model, file))
+            other, known = first.setdefault(file.name.lower(), (model, file))
             if known.identity != file.identity:
                 raise InputError(
                     f"{other.path} and {model.path} have different weights, both in {file.name}",
@@ -124,23 +144,46 @@ def _refuse_rival_weights(models: Sequence[ModelFile]) -> None:
                 )
 
 
+def _refuse_rival_sources(models: Sequence[ModelFile]) -> None:
+    first: dict[str, ModelFile] = {}
+    for model in (model for model in models if model.source):
+        if (other := first.setdefault(model.library_name, model)).source != model.source:
+            raise InputError(
+                f"{other.path} and {model.path} were compiled from different models or shapes",
+                fix="compile a model for all ABIs in one call; give other models other names",
+            )
+
+
 def models_for(models: Sequence[ModelFile], abi: str) -> tuple[ModelFile, ...]:
     """Those to ship for `abi`. Models for other ABIs are left to those ABIs' builds."""
     chosen: dict[str, ModelFile] = {}
     for model in (model for model in models if abi in model.abis):
-        if (other := chosen.setdefault(model.library_name, model)) is not model:
+        if (other := chosen.setdefault(model.library_name.lower(), model)) is not model:
+            where = "" if other.library_name == model.library_name else " on macOS and Windows"
             raise InputError(
-                f"{other.path} and {model.path} would both be {model.library_name} for {abi}",
+                f"{other.path} and {model.path} would both be {model.library_name} "
+                f"for {abi}{where}",
                 fix="rename one",
             )
     # A model that can never run on Android is a mistake, unless its twin for this ABI is here.
-    strays = [m for m in models if not ABIS.keys() & m.abis and m.library_name not in chosen]
+    android = [model for model in models if ABIS.keys() & model.abis]
+    others = (model for model in models if not ABIS.keys() & model.abis)
+    strays = [model for model in others if model.library_name.lower() not in chosen]
     if models and (not chosen or (strays and abi != HOST)):
         raise _wrong_abi(strays if chosen else models, abi)
     _refuse_rival_weights(list(chosen.values()))
     if abi != HOST:
-        _refuse_rival_weights([model for model in models if ABIS.keys() & model.abis])
+        _refuse_rival_weights(android)
+        _refuse_rival_sources(android)
     return tuple(chosen.values())
+
+
+def twin_digests(models: Sequence[ModelFile]) -> dict[str, str]:
+    """For each library that is given for several of Android's ABIs, a digest of all its files."""
+    files: dict[str, list[str]] = {}
+    for model in (model for model in models if ABIS.keys() & model.abis):
+        files.setdefault(model.library_name, []).append(model.sha256)
+    return {name: cache.digest(sorted(each)) for name, each in files.items() if len(each) > 1}
 
 
 def shipped_library(model: ModelFile, toolchain: Toolchain) -> Path:

@@ -99,6 +99,8 @@ class Build(Inputs):
     audit: dict[str, Any]
     kept: dict[str, tuple[str, ...]] = {}
     """For each flag that cuts a runtime down, all that the binary holds."""
+    model_twins: dict[str, str] = {}
+    """For each model that the call was given for several ABIs, a digest of all those files."""
 
     @property
     def place(self) -> PurePosixPath:
