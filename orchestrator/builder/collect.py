@@ -6,6 +6,7 @@ from pathlib import Path
 
 from orchestrator.android.abi import HOST
 from orchestrator.builder.commands import build_folder, install_prefix
+from orchestrator.builder.debug_symbols import with_symbols
 from orchestrator.builder.file_api import SHARED_KINDS, Target
 from orchestrator.builder.plan import Plan
 from orchestrator.dist import layout
@@ -48,7 +49,7 @@ def _collect_binary(plan: Plan, file: Path, is_library: bool, result: Path) -> N
     name = Path(elf.soname).name if plan.abi == HOST and elf.soname else file.name
     place = layout.libraries if is_library else layout.programs
     _write(strip(elf), result / place(plan.abi) / name, is_program=True)
-    _copy(file, result / layout.symbols(plan.abi) / name)
+    _copy(with_symbols(file), result / layout.symbols(plan.abi) / name)
 
 
 def _is_needed(library: str, plan: Plan, result: Path) -> bool:

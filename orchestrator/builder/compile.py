@@ -9,7 +9,7 @@ from pathlib import Path
 
 from orchestrator import cache
 from orchestrator.audit import Finding
-from orchestrator.builder import commands, file_api, graph, results, workspace
+from orchestrator.builder import commands, debug_symbols, file_api, graph, results, workspace
 from orchestrator.builder.collect import collect
 from orchestrator.builder.diagnosis import explain_failure
 from orchestrator.builder.losses import losses
@@ -33,6 +33,8 @@ class _Lessons:
     wants: dict[str, set[Want]]
     """By local source."""
     outside_code: set[str] = field(default_factory=set)
+    strips: bool = False
+    """The project strips its binaries, so its links must go through our launcher."""
 
 
 class _Attempt:
@@ -42,6 +44,7 @@ class _Attempt:
         self, plan: Plan, needed: Mapping[str, Path], lessons: _Lessons, progress: Progress
     ) -> None:
         self._plan, self._needed, self._progress = plan, needed, progress
+        self._lessons = lessons
         self._wants, self._outside_code = lessons.wants, lessons.outside_code
         self._build, self._memo = commands.build_folder(plan), Hashes(plan.workspace)
         self._objects = Objects(self._build, self._memo, system_folders(plan))
@@ -59,6 +62,8 @@ class _Attempt:
         self._start_ns = commands.init_cache_file(plan).stat().st_mtime_ns
         extras = (commands.own_cmake_code(s, self._provided[s.name][0]) for s in self._local)
         self._commands = commands.commands(plan, self._outside_code.union(*extras))
+        if self._lessons.strips:
+            self._commands["configure"] += debug_symbols.LAUNCHER_DEFINES
         self._step("configure")
         reads = Reads(plan)
         untraced = reads.outside_code() - self._outside_code
@@ -77,12 +82,20 @@ class _Attempt:
             self._step("install")
         if not self._has_all(reads):
             return None
+        has_launcher = any(n.endswith("_LINKER_LAUNCHER") for n in plan.configuration.defines)
+        if not (self._lessons.strips or has_launcher) and any(debug_symbols.stripped(targets)):
+            self._lessons.strips = True
+            self._progress.note(
+                f"{plan.recipe.name} strips its own binaries; linking them again, to keep symbols"
+            )
+            return None
         write_json(
             plan.workspace / workspace.WANTS_FILE,
             {s.name: sorted(reads.wants(s)) for s in self._local},
         )
         collect(plan, targets, self._needed, draft := plan.workspace / "result")
         findings = [*losses(plan, self._outputs["configure"], targets), *self._omissions(reads)]
+        findings += debug_symbols.stripped_findings(plan.abi, targets)
         record = self._record(reads, findings)
         return results.publish(plan, draft, record, self._progress)
 

@@ -148,6 +148,7 @@ class Plan:
 
 @once
 def _driver_fingerprint() -> str:
-    shaping = ("project.cmake", "commands.py", "collect.py", "../formats/strip.py")
+    shaping = ["project.cmake", "commands.py", "collect.py", "../formats/strip.py"]
+    shaping += ["debug_symbols.py", "unstripped_link.py"]
     hashes = [file_sha256(PROJECT_INCLUDE.parent / name) for name in shaping]
     return cache.digest(_RESULT_VERSION, version("cmake"), hashes)

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator import cache
-from orchestrator.builder import clues, commands, file_api
+from orchestrator.builder import clues, commands, debug_symbols, file_api
 from orchestrator.builder.plan import PROJECT_INCLUDE, Plan
 from orchestrator.builder.planned_source import GIT, PlannedSource
 from orchestrator.builder.probes import Probe
@@ -136,7 +136,7 @@ class Reads:
         """The starts of the paths that the key answers for."""
         plan, root = self._plan, cache.cache_root()
         folders = [plan.workspace, root / "toolchains", root / "sources"]
-        files = [commands.CMAKE_PACKAGE, *commands.launcher(plan)]
+        files = [commands.CMAKE_PACKAGE, *commands.launcher(plan), *debug_symbols.LAUNCHER]
         keyed = [*folders, commands.NINJA, PROJECT_INCLUDE, *map(Path, files)]
         return (*(f"{path}{os.sep}" for path in keyed), *_DEVICES)
 

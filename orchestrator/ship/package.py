@@ -17,7 +17,7 @@ from orchestrator.ship.sbom import sbom
 from orchestrator.ship.zip_writer import is_our_zip, json_bytes, write_zip
 from orchestrator.system.files import read_table
 
-_STILL_TRUE = ("unsafe-feature", "unoptimized-build", "above-baseline")
+_STILL_TRUE = ("unsafe-feature", "unoptimized-build", "above-baseline", "stripped-symbols")
 
 
 @dataclass(frozen=True)
