@@ -42,7 +42,7 @@ def _refuse_collisions(out: Path, reports: Sequence[Build]) -> None:
                 fix = "rename the file in one recipe, or build each with an --out of its own"
                 if place not in ours:
                     gone = out / "reports" / owner.partition(" ")[0]
-                    fix += f"; if the first is no longer wanted, delete that file and {gone}"
+                    fix += f"; if the first is no longer wanted, delete {gone} and that file"
                 raise UsageError(
                     f"{owner} and {name} would write different bytes to {out / place}", fix=fix
                 )
