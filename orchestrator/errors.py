@@ -1,8 +1,59 @@
-"""Every error a user can meet, each with its exit code."""
+"""Every error a user can meet, each with its exit code, and none with an address's secrets."""
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any, Protocol
+
+_ADDRESS = re.compile(
+    # A Path has made one slash of an address's two.
+    r"(://|\bhttps?:[/\\](?!/))"
+    # It ends with its word or its item of a list, less any punctuation.
+    r"""((?:(?!['"],['"])\S)*[^\s.,:;'")\]}>])"""
+)
+_BARE_QUERY = re.compile(r"(?<=[\w/])\?[\w.-]+=[^\s'\"]+")
+_BARE_LOGIN = re.compile(r"(?<![^\s'\"=])[^\s'\"=/:@]+:[^\s'\"/]+@(?=[\w.-]+(/|:\d))")
+_LATER_HOST = re.compile(r"[^/]@(localhost|[\w.-]+\.[A-Za-z]+|\d+(\.\d+){3})(:\d+)?/")
+
+
+def _parts(rest: str) -> tuple[str, str, str]:
+    """Of what follows ://, the login, the host with the path, and the query or fragment."""
+    authority = re.split(r"[/?#]", rest)[0]
+    login = authority[: authority.rfind("@") + 1]
+    # A password with a raw /, ? or # in it seems to end the host, or to be its port.
+    if re.search(r":(?!\d*$)[^\]]*$", authority[len(login) :]):
+        if "@" not in rest[len(login) :]:
+            return rest, "", ""
+        login = rest[: rest.index("@", len(login)) + 1]
+        more, place, query = _parts(rest[len(login) :])
+        return login + more, place, query
+    if ":" in login and (host := _LATER_HOST.search(rest, len(login))):
+        login = rest[: host.start() + 2]
+    place = re.split(r"[?#]|;(?=\w+=)", rest[len(login) :])[0]
+    return login, place, rest[len(login) + len(place) :]
+
+
+def without_credentials(url: str) -> str:
+    """The scheme, the host and the path. Any other part may hold a password or a token."""
+    scheme, separator, rest = url.partition("://")
+    if separator:
+        return f"{scheme}://{_parts(rest)[1]}"
+    # git@host:path has no room for a password.
+    return re.sub(r"^[^/\\@:]+:[^\\]*@", "", url).partition("?")[0]
+
+
+def masked(text: str) -> str:
+    """With *** for what `without_credentials` drops, in every address that `text` quotes."""
+    shown, start = [], 0
+    while address := _ADDRESS.search(text, start):
+        login, place, query = _parts(address[2])
+        shown += [text[start : address.start(2)], "***@" if "@" in login else login and "***"]
+        # Another address may follow with no space between, as in a CMake list.
+        start = address.start(2) + len(login)
+        if "://" not in place:
+            shown += [place, query and f"{query[0]}***"]
+            start = address.end()
+    return _BARE_LOGIN.sub("***@", _BARE_QUERY.sub("?***", "".join(shown) + text[start:]))
 
 
 class Reportable(Protocol):
@@ -15,10 +66,11 @@ class OrchestrateError(Exception):
     exit_code = 3
 
     def __init__(self, message: str, *, fix: str | None = None, detail: str | None = None) -> None:
-        super().__init__(message)
-        self.message = message
+        # Libraries, git and CMake quote addresses whole, and their words become ours here.
+        self.message = masked(message)
         self.fix = fix
-        self.detail = detail
+        self.detail = detail and masked(detail)
+        super().__init__(self.message)
 
 
 class GateError(OrchestrateError):

@@ -21,6 +21,8 @@ VARIABLES = {
     ("JAVA_HOME",): "the JDK for `USE_JAVA`",
     ("CC", "CXX"): "the compilers for `host`. `CFLAGS`, `LDFLAGS` and the like are ignored",
     ("PIP_*", "UV_*", "*_PROXY"): "[where downloads come from](ci.md#company-networks)",
+    ("ORCHESTRATE_DEBIAN_MIRROR",): "the mirrors for `debian` sources, in place of apt's",
+    ("ORCHESTRATE_DEBIAN_SNAPSHOTS",): "the address of Debian's snapshot service, or `off`",
     ("ANDROID_SERIAL",): "the default of `--device`",
     ("ORCHESTRATE_OPENCL_LIBRARY",): "the only [OpenCL driver](opencl.md) that a runtime tries",
     ("ORCHESTRATE_NCNN_PRECISION",): "`fp32` or `bf16`, for [`run` with ncnn](ncnn.md#running)",

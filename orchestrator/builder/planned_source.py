@@ -8,13 +8,13 @@ from typing import Any
 from orchestrator import cache
 from orchestrator.cache.hashes import Hashes, Listing
 from orchestrator.dist.report import Pin
-from orchestrator.errors import SourceChangedError
+from orchestrator.errors import SourceChangedError, without_credentials
 from orchestrator.recipe.schema import Source
 from orchestrator.sources import Archive, Commit, unpack, unpacked_path
 from orchestrator.sources.demand import Want, wanted_parts
 from orchestrator.sources.folder import Folder, Omission
 from orchestrator.sources.mirror import mirror
-from orchestrator.sources.origin import patch_sha256, without_credentials
+from orchestrator.sources.origin import patch_sha256
 from orchestrator.system.progress import Progress
 from orchestrator.system.resources import RECIPES_DIR, RUNTIME_SRC_DIR
 
@@ -99,11 +99,13 @@ class PlannedSource:
             # A folder of this machine is no address to publish.
             address = None if Path(spec.git).is_absolute() else without_credentials(spec.git)
             facts |= {"git": address, "commit": spec.commit}
+        if spec.debian:
+            facts["debian"] = spec.debian
         if spec.contains:
             facts["contains"] = [each.model_dump(exclude_none=True) for each in spec.contains]
         return Pin(
             **facts,
-            url=spec.url and without_credentials(spec.url),
+            url=without_credentials(spec.url[0]) if spec.url else None,
             patches={patch.name: patch_sha256(patch) for patch in spec.patches},
             key=self.key,
         )
@@ -113,7 +115,7 @@ def _origin(spec: Source) -> Archive | Commit:
     if spec.git and spec.commit:
         return Commit(spec.git, spec.commit)
     assert spec.sha256 is not None
-    return Archive(spec.sha256, spec.package, spec.file, spec.url)
+    return Archive(spec.sha256, spec.package, spec.file, spec.url or (), spec.debian, spec.sha1)
 
 
 def _selection(spec: Source) -> dict[str, Any]:

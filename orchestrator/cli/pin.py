@@ -13,8 +13,9 @@ def pin(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="PACKAGE==VERSION|URL",
-            help="A package on your Python index, an archive, or git+ADDRESS@TAG.",
+            metavar="SOURCE",
+            help="PACKAGE==VERSION on your Python index, debian:FILE of a Debian source package, "
+            "an archive's URL, or git+ADDRESS@TAG.",
         ),
     ],
 ) -> None:

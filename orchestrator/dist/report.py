@@ -47,6 +47,8 @@ class Pin(_Record):
     version: str | None = None
     license: str | None = None
     url: str | None = None
+    """The first of its addresses."""
+    debian: str | None = None
     git: str | None = None
     commit: str | None = None
     patches: dict[str, str] = {}

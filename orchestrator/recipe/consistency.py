@@ -31,9 +31,13 @@ def _unknown(where: str, kind: str, names: Iterable[str], known: Collection[str]
 
 
 def _source_problems(source: Source) -> Iterator[str]:
-    origins = (source.package, source.url, source.git, source.path)
+    origins = (source.package, source.debian, source.url, source.git, source.path)
     if sum(origin is not None for origin in origins) != 1:
-        yield "give exactly one of package, url, git and path"
+        yield "give exactly one of package, debian, url, git and path"
+    elif source.url == ():
+        yield "url: list at least one address"
+    elif source.sha1 and not source.debian:
+        yield "sha1 goes only with debian"
     elif source.git or source.commit:
         if not (source.git and source.commit):
             yield "git and commit go together; `orchestrate pin git+ADDRESS@TAG` prints both"
@@ -41,6 +45,8 @@ def _source_problems(source: Source) -> Iterator[str]:
         yield "sha256 is required, so that every build gets the same bytes"
     elif source.package and not source.file:
         yield "file is required: the name of the sdist or wheel"
+    elif source.debian and not (source.file or "").startswith(f"{source.debian}_"):
+        yield f"file is required, and starts with {source.debian}_; see `orchestrate pin --help`"
     elif source.path and not source.path.is_dir():
         yield f"{source.path} is not a folder"
     yield from (f"the patch {patch} is missing" for patch in source.patches if not patch.is_file())

@@ -14,7 +14,7 @@ from orchestrator.recipe.values import FlagValue, flag_name
 from orchestrator.system.resources import RECIPES_DIR
 
 DEFAULT_FILE = "orchestrate.toml"
-_ORIGINS = {"package", "url", "path", "git"}
+_ORIGINS = {"package", "debian", "url", "path", "git"}
 
 
 @dataclass(frozen=True)
@@ -71,12 +71,13 @@ def _forget_old_pin(below: dict[str, Any], source: dict[str, Any]) -> None:
     has_moved = any(source[key] != below.get(key) for key in pins) if pins else is_elsewhere
     if has_moved:
         below.pop("version", None)
+        below.pop("sha1", None)
         below["contains"] = [
             {key: value for key, value in project.items() if key not in ("version", "revision")}
             for project in below.get("contains", ())
         ]
     if is_elsewhere:
-        for key in (*_ORIGINS, "file", "sha256", "commit", "version"):
+        for key in (*_ORIGINS, "file", "sha256", "sha1", "commit", "version"):
             below.pop(key, None)
 
 

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from orchestrator.errors import RecipeError, nearest
+from orchestrator.errors import RecipeError, masked, nearest
 from orchestrator.recipe.schema import FORMAT, Recipe, Table
 
 
@@ -32,12 +32,12 @@ def parse_file(path: Path) -> Recipe:
         return Recipe.model_validate(data, context={"folder": path.parent})
     except ValidationError as error:
         problems = dict.fromkeys(_describe(problem) for problem in error.errors())
-        raise RecipeError(f"{path} is not a valid recipe", detail="\n".join(problems)) from error
+        raise RecipeError(f"{path} is not a valid recipe", detail="\n".join(problems)) from None
 
 
 def _syntax_error(path: Path, text: str, error: tomllib.TOMLDecodeError) -> RecipeError:
     position = re.search(r"at line (\d+)", str(error))
-    line = text.split("\n")[int(position[1]) - 1] if position else ""
+    line = masked(text.split("\n")[int(position[1]) - 1]) if position else ""
     fix = None
     if re.search(r"[\u2018\u2019\u201c\u201d]", line):
         fix = "replace the curly quotes with straight ones"

@@ -8,9 +8,11 @@ from orchestrator.android.abi import DEFAULT_API, LOWEST_API
 from orchestrator.recipe.values import (
     Abi,
     Abis,
+    Addresses,
     ApiLevel,
     CommitId,
     CpeProduct,
+    DebianPackage,
     DefineValue,
     FlagValue,
     GitAddress,
@@ -20,6 +22,7 @@ from orchestrator.recipe.values import (
     LocalPath,
     Name,
     PackageUrl,
+    Sha1,
     Sha256,
     Switch,
 )
@@ -57,17 +60,21 @@ class Upstream(Table):
 
 
 class Source(Table):
-    """Code to build from: one of `package` with `file`, `url`, `git` with `commit`, or `path`."""
+    """Code to build from: one of `package`, `debian`, `url`, `git` and `path`."""
 
     package: Name | None = None
     """A project on your configured Python index."""
+    debian: DebianPackage | None = None
+    """A source package in Debian's main archive."""
     file: Annotated[str, Field(pattern=r"^\w[^/\\]*$")] | None = None
-    """The name of that project's sdist or wheel."""
-    url: str | None = None
-    """The address of a zip or tar archive."""
+    """The name of that package's sdist, wheel or tar archive; required with either."""
+    url: Addresses | None = Field(default=None, repr=False)
+    """The address of a zip or tar archive, or a list of addresses to try in order."""
     sha256: Sha256 | None = None
-    """The archive's SHA-256; required with `package` and `url`."""
-    git: GitAddress | None = None
+    """The archive's SHA-256; required with `package`, `debian` and `url`."""
+    sha1: Sha1 | None = None
+    """Its SHA-1, by which Debian's snapshots find it once the mirrors have dropped it."""
+    git: GitAddress | None = Field(default=None, repr=False)
     """The address of a git repository, or its folder. Submodules are fetched too."""
     commit: CommitId | None = None
     """The whole id of the commit to take; required with `git`."""

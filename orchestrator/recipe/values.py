@@ -110,6 +110,13 @@ Abis = Annotated[
 ApiLevel = Annotated[int, BeforeValidator(_api_level)]
 Identifier = Annotated[str, Text(pattern=r"^[A-Za-z_][A-Za-z0-9_.+-]*$")]
 Sha256 = Annotated[str, Text(strip_whitespace=True, to_lower=True, pattern=r"^[0-9a-fA-F]{64}$")]
+Sha1 = Annotated[str, Text(strip_whitespace=True, to_lower=True, pattern=r"^[0-9a-fA-F]{40}$")]
+DebianPackage = Annotated[str, Text(strip_whitespace=True, pattern=r"^[a-z0-9][a-z0-9+.-]+$")]
+Addresses = Annotated[
+    tuple[Annotated[str, Text(strip_whitespace=True)], ...],
+    BeforeValidator(_as_list),
+    WithJsonSchema({"type": ["array", "string"], "items": {"type": "string"}, "minItems": 1}),
+]
 LocalPath = Annotated[Path, AfterValidator(_beside_recipe)]
 CommitId = Annotated[str, Text(strip_whitespace=True, to_lower=True), AfterValidator(_whole_commit)]
 GitAddress = Annotated[str, Text(strip_whitespace=True), AfterValidator(_git_address)]

@@ -14,8 +14,8 @@ from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel
 from orchestrator import __version__
 from orchestrator.dist import layout
 from orchestrator.dist.report import Pin, Project
+from orchestrator.errors import without_credentials
 from orchestrator.ship.release import Release
-from orchestrator.sources.origin import without_credentials
 from orchestrator.system.files import file_sha256
 
 Component = dict[str, Any]
@@ -45,6 +45,8 @@ def _purl(versionless: str, version: str | None) -> str:
 def _file_version(pin: Pin) -> str | None:
     """The package's own, where `version` may be that of the code inside."""
     file = pin.file or ""
+    if pin.debian:
+        return re.sub(r"^[^_]*_|(\.orig(-[\w-]+)?|\.debian)?\.tar\.\w+$", "", file)
     with suppress(ValueError):
         return str(
             (parse_wheel_filename if file.endswith(".whl") else parse_sdist_filename)(file)[1]
@@ -58,10 +60,12 @@ def _download(name: str, pin: Pin) -> Component:
     version, purl = _file_version(pin) or pin.version, None
     if pin.package:
         purl = f"pkg:pypi/{canonicalize_name(pin.package)}?file_name={quote(pin.file or '')}"
+    elif pin.debian:
+        purl = f"pkg:deb/debian/{quote(pin.debian)}?arch=source"
     return {
         "type": "library",
         "bom-ref": f"source:{name}:{pin.key}",
-        "name": pin.package or name,
+        "name": pin.package or pin.debian or name,
         "version": pin.version or version or pin.commit,
         "purl": purl and _purl(purl, version),
         "hashes": pin.sha256 and _hashes(pin.sha256),

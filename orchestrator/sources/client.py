@@ -3,16 +3,33 @@
 import ssl
 import urllib.request
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx2
 from unearth.auth import MultiDomainBasicAuth
 from unearth.fetchers import PyPIClient
 
-from orchestrator.errors import DownloadError
+from orchestrator.errors import DownloadError, without_credentials
 from orchestrator.sources.index import IndexSettings
+
+MALFORMED = "not a valid address; in a password, write / as %2F, ? as %3F and # as %23"
+
+
+def is_well_formed(url: str) -> bool:
+    """Asked beforehand, since the libraries' own complaints quote pieces of a password."""
+    try:
+        return bool(httpx2.URL(url).scheme) and urlsplit(url).port != 0
+    except (ValueError, httpx2.InvalidURL):
+        return False
 
 
 def client_for(settings: IndexSettings) -> PyPIClient:
+    known = [*settings.index_urls, *settings.find_links]
+    for url in (each for each in known if "://" in each and not is_well_formed(each)):
+        raise DownloadError(
+            f"the index {without_credentials(url)} is {MALFORMED}",
+            fix="correct it in `pip config list`, or in uv's settings",
+        )
     context = _with_certificates(httpx2.create_ssl_context(), settings)
     try:
         client = PyPIClient(
@@ -30,7 +47,6 @@ def client_for(settings: IndexSettings) -> PyPIClient:
             fix="write it as [http|https|socks5|socks5h://][USER:PASSWORD@]HOST:PORT; see proxy "
             "in `pip config list`, and HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY",
         ) from None
-    known = [*settings.index_urls, *settings.find_links]
     client.auth = MultiDomainBasicAuth(prompting=False, index_urls=known)
     return client
 

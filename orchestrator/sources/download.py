@@ -3,14 +3,14 @@
 import shutil
 import tarfile
 import tempfile
-import time
 import zipfile
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import cast
+from urllib.parse import unquote
 
 import httpx2
 from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
@@ -21,57 +21,91 @@ from unearth.fetchers import Fetcher, PyPIClient
 
 from orchestrator import cache
 from orchestrator.dist.names import plain_name
-from orchestrator.errors import DownloadError, InputError
+from orchestrator.errors import DownloadError, InputError, masked, without_credentials
 from orchestrator.formats.sniff import describe
+from orchestrator.sources import debian
 from orchestrator.sources.client import client_for
 from orchestrator.sources.index import IndexSettings, index_settings
 from orchestrator.sources.logs import captured_warnings
 from orchestrator.sources.origin import Archive
+from orchestrator.sources.transfer import Transfer
 from orchestrator.system.files import file_sha256
 from orchestrator.system.progress import Progress
-
-ATTEMPTS = 3
-# The pin is of the file as stored, so nothing may be compressed or expanded on the way.
-_AS_STORED = {"Accept-Encoding": "identity"}
 
 
 def _entry(sha256: str) -> Path:
     return cache.entry_path("downloads", "sha256", sha256[:16])
 
 
-def download(name: str, archive: Archive, progress: Progress) -> Path:
-    """The archive's file in the cache, fetched if need be."""
-    file_name = archive.file or Link(archive.url or "").filename or name
-
-    def fill(folder: Path) -> None:
-        settings = index_settings()
-        with client_for(settings) as client, captured_warnings("unearth") as failures:
-            listed = _listed(archive.package, settings, client, failures)
-            offers = (link for link in listed if link.filename == file_name)
-            for link in chain(offers, [Link(archive.url)] if archive.url else []):
-                if _fetch(client, link, folder / file_name, name, progress, failures):
-                    _check_hash(folder / file_name, link, archive.sha256)
-                    return
-        raise DownloadError(
-            f"cannot download {file_name}",
-            detail="\n".join(failures) or "no configured index lists that file",
-            fix="check the network and `pip config list`; "
-            "offline, put the file in a folder and set PIP_FIND_LINKS to it",
-        )
-
-    entry = cache.ensure(_entry(archive.sha256), fill, progress)
-    # One file lies there, under the name that it was first asked for by.
+def _only_file(entry: Path) -> Path:
+    """It has the name that it was first asked for by."""
     return entry / next(iter(cache.listing_of(entry)))
 
 
-def download_unpinned(link: Link, progress: Progress) -> str:
-    """Returns its SHA-256, under which it is then in the cache."""
-    failures: list[str] = []
-    with client_for(index_settings()) as client, tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, plain_name(link.filename))
-        if not _fetch(client, link, file, file.name, progress, failures):
+def file_name(url: str) -> str:
+    return unquote(without_credentials(url).rstrip("/").rpartition("/")[2])
+
+
+@contextmanager
+def _connected(settings: IndexSettings) -> Iterator[tuple[PyPIClient, list[str]]]:
+    """A client, and the list of what went wrong."""
+    libraries = ("unearth", "httpx2", "httpcore2")
+    with client_for(settings) as client, captured_warnings(*libraries) as failures:
+        yield client, failures
+
+
+def download(name: str, archive: Archive, progress: Progress) -> Path:
+    """The archive's file in the cache, fetched if need be."""
+    return _only_file(
+        cache.ensure(_entry(archive.sha256), partial(_fill, name, archive, progress), progress)
+    )
+
+
+def _fill(name: str, archive: Archive, progress: Progress, folder: Path) -> None:
+    names = [archive.file] if archive.file else list(map(file_name, archive.urls))
+    target = folder / (archive.file or plain_name(names[0] or name))
+    urls, settings, is_other_file = list(archive.urls), index_settings(), False
+    fix = "check the network and `pip config list`"
+    if archive.debian:
+        urls = debian.mirror_addresses(archive.debian, target.name)
+        urls += debian.snapshot_addresses(archive.sha1)
+        fix = debian.NAME_A_MIRROR + ("" if archive.sha1 else ", or give the file's sha1")
+    with _connected(settings) as (client, failures):
+        listed = _listed(archive.package, settings, client, failures)
+        offers = (link.url for link in listed if file_name(link.url) in names)
+        transfer = Transfer(client, target, name, progress, failures)
+        for url in transfer.arrivals(chain(offers, urls)):
+            if (received := file_sha256(target)) == archive.sha256:
+                if is_other_file:
+                    progress.note(f"passed over, for {target.name}: {masked('; '.join(failures))}")
+                return
+            transfer.fail(url, f"received sha256 {received}")
+            is_other_file = True
+    if is_other_file:
+        raise DownloadError(
+            f"what was served as {target.name} is not the pinned file",
+            detail="\n".join([f"pinned sha256 {archive.sha256}", *failures]),
+            fix="check the server or proxy that served it; if the file changed on purpose, "
+            "update sha256 in the recipe",
+        )
+    raise DownloadError(
+        f"cannot download {target.name}",
+        detail="\n".join(failures) or "no configured index or mirror lists that file",
+        fix=f"{fix}; offline, put the file in a folder and set PIP_FIND_LINKS to it",
+    )
+
+
+def download_unpinned(urls: Sequence[str], progress: Progress) -> Path:
+    """The first archive that they serve, in the cache under its SHA-256."""
+    with (
+        _connected(index_settings()) as (client, failures),
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        file = Path(folder, plain_name(file_name(urls[0])))
+        url = next(Transfer(client, file, file.name, progress, failures).arrivals(urls), None)
+        if url is None:
             raise DownloadError(
-                f"cannot download {link.redacted}",
+                f"cannot download {file.name}",
                 detail="\n".join(failures),
                 fix="check the address and the network",
             )
@@ -79,18 +113,17 @@ def download_unpinned(link: Link, progress: Progress) -> str:
             with file.open("rb") as stream:
                 kind = describe(stream.read(512))
             raise InputError(
-                f"{link.redacted} is no zip or tar archive: it is {kind}",
+                f"{without_credentials(url)} is no zip or tar archive: it is {kind}",
                 fix="give the archive's direct address, or git+ADDRESS@TAG",
             )
-        sha256 = file_sha256(file)
-        cache.ensure(_entry(sha256), partial(shutil.copy, file), progress)
-    return sha256
+        entry = _entry(file_sha256(file))
+        return _only_file(cache.ensure(entry, partial(shutil.copy, file), progress))
 
 
 def release_files(package: str) -> list[tuple[Version, Link]]:
     """Each sdist and wheel that the configured indexes offer, and that is not yanked."""
     settings, files = index_settings(), []
-    with client_for(settings) as client, captured_warnings("unearth") as failures:
+    with _connected(settings) as (client, failures):
         for link in _listed(package, settings, client, failures):
             parse = parse_wheel_filename if link.is_wheel else parse_sdist_filename
             with suppress(ValueError):
@@ -115,39 +148,5 @@ def _listed(
     for page, is_flat in pages:
         try:
             yield from collect_links_from_location(cast(Fetcher, client), page, expand=is_flat)
-        except (httpx2.HTTPError, ValueError) as error:
-            failures.append(f"{page.redacted}: {error}")
-
-
-def _fetch(
-    client: PyPIClient, link: Link, target: Path, task: str, progress: Progress, failures: list[str]
-) -> bool:
-    for attempt in range(ATTEMPTS):
-        time.sleep(attempt)
-        try:
-            with client.get_stream(link.url_without_fragment, headers=_AS_STORED) as response:
-                if response.is_error:
-                    failures.append(f"{link.redacted}: HTTP {response.status_code}")
-                    if response.is_client_error:
-                        return False
-                    continue
-                total = int(response.headers.get("Content-Length", 0))
-                with target.open("wb") as stream:
-                    for chunk in response.iter_raw(2**20):
-                        stream.write(chunk)
-                        progress.step(task, f"downloading {target.name}", stream.tell(), total)
-                return True
-        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            failures.append(f"{link.redacted}: {error}")
-    return False
-
-
-def _check_hash(file: Path, link: Link, pinned: str) -> None:
-    actual = file_sha256(file)
-    if actual != pinned:
-        raise DownloadError(
-            f"{link.redacted} is not the pinned file",
-            detail=f"pinned sha256   {pinned}\nreceived sha256 {actual}",
-            fix="check the index or proxy that served it; if the file changed on purpose, "
-            "update sha256 in the recipe",
-        )
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+            failures.append(f"{without_credentials(page.url)}: {error}")

@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 from orchestrator import cache
-from orchestrator.errors import DownloadError
-from orchestrator.sources.origin import Commit, without_credentials
+from orchestrator.errors import DownloadError, without_credentials
+from orchestrator.sources.origin import Commit
 from orchestrator.system.files import remove
 from orchestrator.system.process import tool_environment
 from orchestrator.system.progress import Progress

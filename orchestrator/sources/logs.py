@@ -3,22 +3,27 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
-class _Collector(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.messages: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.messages.append(record.getMessage())
+def _is_someone_elses(record: logging.LogRecord) -> bool:
+    messages = _collected.get()
+    if messages is not None and record.levelno >= logging.WARNING:
+        messages.append(record.getMessage())
+    return messages is None
 
 
 @contextmanager
-def captured_warnings(logger_name: str) -> Iterator[list[str]]:
-    logger, collector = logging.getLogger(logger_name), _Collector()
-    handlers, logger.handlers = logger.handlers, [collector]
+def captured_warnings(*libraries: str) -> Iterator[list[str]]:
+    """Nothing that they log in this thread reaches a handler, for they quote addresses whole."""
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition(".")[0] in libraries:
+            logging.getLogger(name).addFilter(_is_someone_elses)
+    messages: list[str] = []
+    token = _collected.set(messages)
     try:
-        yield collector.messages
+        yield messages
     finally:
-        logger.handlers = handlers
+        _collected.reset(token)

@@ -1,18 +1,22 @@
 """Where a pinned source comes from."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Archive:
-    """One exact file: `file` of `package` on the user's Python index, or else `url`."""
+    """One exact file, and the places that may have it."""
 
     sha256: str
     package: str | None = None
+    """A project on the user's Python index, which has `file`."""
     file: str | None = None
-    url: str | None = None
+    urls: tuple[str, ...] = field(default=(), repr=False)
+    debian: str | None = None
+    """A source package of Debian's, which has `file`."""
+    sha1: str | None = None
 
     @property
     def identity(self) -> str:
@@ -21,20 +25,12 @@ class Archive:
 
 @dataclass(frozen=True)
 class Commit:
-    url: str
+    url: str = field(repr=False)
     commit: str
 
     @property
     def identity(self) -> str:
         return self.commit
-
-
-def without_credentials(url: str) -> str:
-    scheme, separator, rest = url.partition("://")
-    if not separator:
-        return url
-    host, slash, path = rest.partition("?")[0].partition("/")
-    return f"{scheme}://{host.rpartition('@')[2]}{slash}{path}"
 
 
 def patch_text(patch: Path) -> bytes:

@@ -120,6 +120,6 @@ def _read(file: Path) -> UvSettings | None:
         return UvSettings.model_validate(table)
     except ValidationError as error:
         mistake = error.errors()[0]
-        raise UsageError(f"{file}: {mistake['loc'][0]}: {mistake['msg']}") from error
+        raise UsageError(f"{file}: {mistake['loc'][0]}: {mistake['msg']}") from None
     except (OSError, ValueError) as error:
         raise UsageError(f"uv's settings in {file} cannot be read: {error}") from error

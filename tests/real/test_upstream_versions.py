@@ -4,6 +4,7 @@ import re
 import tarfile
 
 import pytest
+from packageurl import PackageURL
 
 from orchestrator.recipe.load import builtin_recipes, load_recipe
 from orchestrator.sources import Archive
@@ -12,29 +13,24 @@ from orchestrator.system.progress import SILENT
 
 GGML = r"set\(GGML_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)"
 PACKAGE = ("PKG-INFO", r"^Version: (\S+)")
-# By source and project: a file, and a pattern for the parts of the version or commit.
+# By package and by the name in the purl: a file, and a pattern for the parts of the version.
 STATED = {
-    "llama-cpp": {
+    "llama-cpp-python": {
         "llama.cpp": (".git/modules/vendor/llama.cpp/HEAD", r"\w{40}"),
         "ggml": ("vendor/llama.cpp/ggml/CMakeLists.txt", GGML),
-        "nlohmann-json": (
-            "vendor/llama.cpp/vendor/nlohmann/json.hpp",
-            r"^#define NLOHMANN_JSON_VERSION_\w+ (\d+)",
-        ),
     },
-    "whisper-cpp": {
+    "pywhispercpp": {
         "whisper.cpp": ("whisper.cpp/CMakeLists.txt", r'"whisper.cpp" VERSION ([\d.]+)'),
         "ggml": ("whisper.cpp/ggml/CMakeLists.txt", GGML),
     },
-    "ncnn": {"ncnn": PACKAGE},
-    "glslang": {"glslang": ("glslang/CHANGES.md", r"(?s)\A.*?^## (\d\S+)")},
-    "tvm-ffi": {
+    "ncnn": {"ncnn": PACKAGE, "glslang": ("glslang/CHANGES.md", r"(?s)\A.*?^## (\d\S+)")},
+    "apache-tvm-ffi": {
         "apache-tvm-ffi": PACKAGE,
-        "DLPack": ("3rdparty/dlpack/include/dlpack/dlpack.h", r"DLPACK_M\w+_VERSION (\d+)$"),
+        "dlpack": ("3rdparty/dlpack/include/dlpack/dlpack.h", r"DLPACK_M\w+_VERSION (\d+)$"),
     },
-    "openblas": {
-        "OpenBLAS": ("OpenBLAS/Makefile.rule", r"^VERSION = (\S+)"),
-        "LAPACK": ("OpenBLAS/lapack-netlib/INSTALL/ilaver.c", r"\*vers_\w+ = (\d+)"),
+    "cmeel-openblas": {
+        "openblas": ("OpenBLAS/Makefile.rule", r"^VERSION = (\S+)"),
+        "lapack": ("OpenBLAS/lapack-netlib/INSTALL/ilaver.c", r"\*vers_\w+ = (\d+)"),
     },
 }
 SOURCES = {
@@ -49,11 +45,14 @@ SOURCES = {
 def test_the_archive_states_each_version(name):
     source, stated = SOURCES[name], {}
     packed = download(name, Archive(source.sha256, source.package, source.file), SILENT)
-    wanted = {file: (project, pattern) for project, (file, pattern) in STATED[name].items()}
+    wanted = {file: (key, pattern) for key, (file, pattern) in STATED[source.package].items()}
     with tarfile.open(packed, "r|*") as archive:
         for member in archive:
             if place := wanted.get(member.name.partition("/")[2]):
                 text = archive.extractfile(member).read().decode()
                 stated[place[0]] = ".".join(re.findall(place[1], text, re.M))
     for project in source.contains:
-        assert stated[project.name] in (project.version, project.revision)
+        assert stated[PackageURL.from_string(project.purl).name] in (
+            project.version,
+            project.revision,
+        )

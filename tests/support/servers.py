@@ -9,8 +9,10 @@ from urllib.parse import urlsplit
 
 
 class _Handler(BaseHTTPRequestHandler):
-    def _answer(self, status, body=b"", length=None):
+    def _answer(self, status, body=b"", length=None, headers=()):
         self.send_response(status)
+        for name, value in dict(headers).items():
+            self.send_header(name, value)
         self.send_header("Content-Type", "text/html")
         self.send_header("Content-Length", str(len(body) if length is None else length))
         self.end_headers()
@@ -22,6 +24,9 @@ class _Handler(BaseHTTPRequestHandler):
         server.requests.append((self.command, self.path))
         if server.authorization and self.headers["Authorization"] != server.authorization:
             self._answer(401)
+        elif server.answers.get(path):
+            status, headers = server.answers[path].pop(0)
+            self._answer(status, headers=headers)
         elif path not in server.files:
             self._answer(404)
         elif server.truncations.get(path):
@@ -42,9 +47,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def file_server(tls_context=None):
-    """Set `files`, `truncations` (how often to cut a path short) or `authorization` on it."""
+    """Set `files`, `truncations` (how often to cut a path short) or `authorization` on it.
+
+    `answers` lists for a path the statuses, each with its headers, that come before the file.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.files, server.truncations, server.requests, server.authorization = {}, {}, [], None
+        server.answers = {}
         server.url = f"{'https' if tls_context else 'http'}://127.0.0.1:{server.server_port}"
         if tls_context:
             server.socket = tls_context.wrap_socket(server.socket, server_side=True)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from orchestrator.errors import DownloadError, InputError, RecipeError
-from orchestrator.sources import Archive, download, extract, unpack
+from orchestrator.sources import Archive, extract, transfer, unpack
 from orchestrator.sources.patches import apply_patch
 from tests.support.indexes import FILE, PIN, SDIST, publish, tar_of, zip_of
 from tests.support.projects import commit_all, git
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("index")
 
 def local(tmp_path, content):
     (tmp_path / "archive").write_bytes(content)
-    return Archive(hashlib.sha256(content).hexdigest(), url=(tmp_path / "archive").as_uri())
+    return Archive(hashlib.sha256(content).hexdigest(), urls=((tmp_path / "archive").as_uri(),))
 
 
 def test_a_second_use_needs_no_network(index):
@@ -29,7 +29,7 @@ def test_a_second_use_needs_no_network(index):
 
 
 def test_a_broken_download_is_tried_again_and_never_kept(index):
-    index.truncations[f"/files/{FILE}"] = download.ATTEMPTS + 1
+    index.truncations[f"/files/{FILE}"] = transfer.ATTEMPTS + 1
     with pytest.raises(DownloadError, match=f"cannot download {FILE}"):
         unpack("demo", PIN)
     assert (unpack("demo", PIN) / "src/a.c").exists()
