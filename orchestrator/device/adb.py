@@ -79,6 +79,9 @@ class Phone:
         folder = f"/data/local/tmp/orchestrate-{secrets.token_hex(6)}"
         fix = "check that it is connected, and has free space"
         try:
+            # Android 9 fails a push that has to make a folder. And a pushed file gives everyone
+            # its owner's rights, so only the folder keeps apps out.
+            self._adb("shell", f"umask 077 && mkdir {folder}", to="make a folder on", fix=fix)
             for name, file in files.items():
                 paths = str(file.resolve()), f"{folder}/{name}"
                 self._adb("push", *paths, to=f"copy {file} to", fix=fix, seconds=None)

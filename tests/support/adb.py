@@ -17,6 +17,7 @@ class StandInAdb:
         self.home = home
         self.program = home / "platform-tools" / "adb"
         self.program.parent.mkdir(parents=True)
+        (home / "data/local/tmp").mkdir(parents=True)
         script = Path(__file__).with_name("adb_program.py")
         command = shlex.join([sys.executable, "-IS", str(script), str(home)])
         self.program.write_text(f'#!/bin/sh\nexec {command} "$@"\n')

@@ -33,12 +33,18 @@ def push(local, remote):
         fail(f"error: failed to copy '{local}' to '{remote}': remote No space left on device")
     # Without its mode, as from Windows.
     target, data = Path(on_phone(remote)), Path(local).read_bytes()
-    target.parent.mkdir(parents=True, exist_ok=True)
+    # Android 9's adbd makes the folder, tries to give it to root, and stops there.
+    if not target.parent.is_dir():
+        target.parent.mkdir(parents=True)
+        reason = "remote secure_mkdirs failed: Operation not permitted"
+        fail(f"error: failed to copy '{local}' to '{remote}': {reason}")
     if CONFIG["qemu"] and b"/system/bin/linker" in data[:4096]:
         target.with_suffix(".elf").write_bytes(data)
         target.with_suffix(".elf").chmod(0o755)
         data = f'#!/bin/sh\nexec {CONFIG["qemu"]} "$0.elf" "$@"\n'.encode()
     target.write_bytes(data)
+    # adbd gives everyone the owner's rights.
+    target.chmod(0o666)
     print(f"{local}: 1 file pushed, 0 skipped.")
 
 
@@ -71,6 +77,7 @@ def shell(*words):
         stderr=subprocess.STDOUT if is_old else subprocess.PIPE,
         env={"PATH": os.defpath},
         cwd=HOME,
+        umask=0,
         start_new_session=True,
     )
 

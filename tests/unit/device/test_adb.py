@@ -80,6 +80,11 @@ def test_the_status_arrives_from_old_and_new_phones(adb, tmp_path, api, out, err
     assert run_script(tmp_path, "echo a >&2; printf b; exit 3") == (3, out, err)
 
 
+def test_android_9_gets_its_files_in_a_folder_that_apps_cannot_enter(adb, tmp_path):
+    adb.plug(api=28)
+    assert run_script(tmp_path, "stat -c %a .") == (0, ["700"], [])
+
+
 def test_the_thread_count_is_passed_on(adb, tmp_path, monkeypatch):
     monkeypatch.setenv("TVM_NUM_THREADS", "3")
     assert run_script(tmp_path, "echo $TVM_NUM_THREADS")[1] == ["3"]
