@@ -31,7 +31,7 @@ def serve(
     toolchain: shared.ToolchainOption = None,
     ndk: shared.NdkOption = None,
 ) -> None:
-    """Serve TVM's RPC protocol on loopback until Ctrl-C. The server runs whatever it is sent.
+    """Serve TVM's RPC protocol on loopback until Ctrl-C, to clients with the key that it prints.
 
     Example: orchestrate serve --abi arm64-v8a --port 9090
     """

@@ -15,7 +15,7 @@ from orchestrator.errors import DeviceError, UsageError
 from orchestrator.recipe.load import LoadedRecipe
 from orchestrator.system.progress import SILENT, Progress
 
-_LISTENING = re.compile(r" listening on 127\.0\.0\.1:(\d+)$")
+_LISTENING = re.compile(r" listening on 127\.0\.0\.1:(\d+) for the key (\w+)$")
 
 
 class Server(NamedTuple):
@@ -23,6 +23,8 @@ class Server(NamedTuple):
     port: int
     """On this computer."""
     client_code: str
+    key: str
+    """Whoever has it can run code on the target."""
 
 
 def serve(
@@ -51,7 +53,8 @@ def serve(
         def watch(line: str) -> None:
             if not ports and (listening := _LISTENING.search(line)):
                 ports.append(stack.enter_context(target.forward(port, int(listening[1]))))
-                on_ready(Server(target.name, ports[0], runner.client_code(ports[0])))
+                key = listening[2]
+                on_ready(Server(target.name, ports[0], runner.client_code(ports[0], key), key))
             else:
                 log(line)
 

@@ -43,9 +43,9 @@ class Runner:
         ending = re.search(self.name_ending, name, re.ASCII)
         return f"model{ending[0] if ending else ''}"
 
-    def client_code(self, port: int) -> str:
+    def client_code(self, port: int, key: str) -> str:
         """How to connect to its server."""
-        return f"127.0.0.1:{port}"
+        return f"127.0.0.1:{port}, with the key {key}"
 
     def explain(self, said: str) -> Failure:
         return Failure()

@@ -27,8 +27,8 @@ class TvmRunner(Runner):
     weights_needs = (Need(FUNCTION, OPEN_FUNCTION),)
     server_needs = (Need(FUNCTION, "rpc.ServerLoop"),)
 
-    def client_code(self, port: int) -> str:
-        return f'tvm.rpc.connect("127.0.0.1", {port})'
+    def client_code(self, port: int, key: str) -> str:
+        return f'tvm.rpc.connect("127.0.0.1", {port}, key="{key}")'
 
     def explain(self, said: str) -> Failure:
         missing, wrong = _MISSING.search(said), _WRONG_PARAMETER.search(said)

@@ -1,5 +1,5 @@
-// Accepts TVM's RPC clients on loopback. Each gets a process and a folder of its own, so that
-// neither a crash nor a file outlives its session.
+// Accepts TVM's RPC clients on loopback. Each that has the key gets a process and a folder of its
+// own, so that neither a crash nor a file outlives its session.
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <netinet/in.h>
@@ -14,16 +14,14 @@
 #include <cstdlib>
 
 #include "commands.h"
+#include "lobby.h"
 #include "runtime.h"
 
 namespace runner {
 namespace {
 
-constexpr int32_t kRpcMagic = 0xff271;
-constexpr int32_t kLongestKey = 4096;
-
-int Listen(int port) {
-  const int listener = socket(AF_INET, SOCK_STREAM, 0);
+int Listen(int port, const std::string& key) {
+  const int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
   const int yes = 1;
   setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
   sockaddr_in address{};
@@ -32,27 +30,13 @@ int Listen(int port) {
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
   sockaddr* generic = reinterpret_cast<sockaddr*>(&address);
   socklen_t size = sizeof(address);
-  if (listener < 0 || bind(listener, generic, size) != 0 || listen(listener, 16) != 0 ||
+  if (listener < 0 || bind(listener, generic, size) != 0 || listen(listener, SOMAXCONN) != 0 ||
       getsockname(listener, generic, &size) != 0) {
     throw SystemFailure("listen on port", std::to_string(port));
   }
-  std::printf("listening on 127.0.0.1:%d\n", ntohs(address.sin_port));
+  // Standard output reaches only whoever started the server; a command line is there for all.
+  std::printf("listening on 127.0.0.1:%d for the key %s\n", ntohs(address.sin_port), key.c_str());
   return listener;
-}
-
-/*! \brief Each side sends the magic number, then a key after its length. Any key will do. */
-void ShakeHands(int client) {
-  const auto receive = [client](void* data, ssize_t size) {
-    return size == 0 || recv(client, data, size, MSG_WAITALL) == size;
-  };
-  int32_t magic, length;
-  char key[kLongestKey];
-  const int32_t reply[] = {kRpcMagic, 0};
-  if (!receive(&magic, 4) || magic != kRpcMagic || !receive(&length, 4) || length < 0 ||
-      length > kLongestKey || !receive(key, length) ||
-      send(client, reply, sizeof(reply), 0) != sizeof(reply)) {
-    throw Failure{kFailed, "it does not speak TVM's RPC protocol"};
-  }
 }
 
 /*! \brief Runs `work` in a new process. */
@@ -86,7 +70,7 @@ void Supervise(int client, const Value& server_loop, bool attached) {
     if (chdir(folder) != 0) throw SystemFailure("enter", folder);
     const int yes = 1;
     setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof(yes));
-    ShakeHands(client);
+    Welcome(client);
     std::printf("a client connected\n");
     server_loop({int64_t{client}});
   });
@@ -107,22 +91,26 @@ void Serve(const Options& options) {
   const Value server_loop = Global("rpc", "ServerLoop");
   signal(SIGPIPE, SIG_IGN);
   signal(SIGCHLD, SIG_IGN);  // leaves no zombies
-  const int listener = Listen(options.port);
-  pollfd waiting[] = {{listener, POLLIN, 0}, {options.attached ? STDIN_FILENO : -1, POLLIN, 0}};
+  const std::string key = NewKey();
+  const int listener = Listen(options.port, key);
+  Lobby lobby(key);
   while (true) {
-    if (poll(waiting, 2, -1) < 0) continue;
-    if (waiting[1].revents != 0) ExitIfCallerLeft();
-    if (waiting[0].revents == 0) continue;
-    const int client = accept(listener, nullptr, nullptr);
-    if (client < 0) {
-      if (errno == EINTR || errno == ECONNABORTED) continue;
-      throw SystemFailure("accept", "a client");
+    std::vector<pollfd> events{{listener, POLLIN, 0},
+                               {options.attached ? STDIN_FILENO : -1, POLLIN, 0}};
+    for (const int client : lobby.Sockets()) events.push_back({client, POLLIN, 0});
+    if (poll(events.data(), events.size(), -1) < 0) continue;
+    if (events[1].revents != 0) ExitIfCallerLeft();
+    for (size_t i = 2; i < events.size(); ++i) {
+      const int client = events[i].fd;
+      if (events[i].revents == 0 || !lobby.Admits(client)) continue;
+      Spawn([&] {
+        close(listener);
+        for (const int other : lobby.Sockets()) close(other);
+        Supervise(client, server_loop, options.attached);
+      });
+      close(client);
     }
-    Spawn([&] {
-      close(listener);
-      Supervise(client, server_loop, options.attached);
-    });
-    close(client);
+    if (events[0].revents != 0) lobby.Accept(listener);
   }
 }
 
