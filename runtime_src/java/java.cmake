@@ -20,11 +20,13 @@ endfunction()
 function(add_jar_to target)
   cmake_parse_arguments(PARSE_ARGV 1 "" "" "JAR;RULES" "SOURCES")
   list(TRANSFORM _SOURCES PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+  # Without -parameters, javac 21 and later list some parameters with no name, and the D8 of
+  # Android's Gradle plugin 7 crashes on those.
   add_custom_command(
     OUTPUT dist/${_JAR} dist/${_RULES}
     COMMAND "${CMAKE_COMMAND}" -E rm -rf classes
     COMMAND "${Java_JAVAC_EXECUTABLE}" --release 8 -Xlint:-options -g -encoding UTF-8 -proc:none
-            -classpath classes -d classes ${_SOURCES}
+            -parameters -classpath classes -d classes ${_SOURCES}
     COMMAND "${Java_JAR_EXECUTABLE}" --create --file dist/${_JAR} --no-manifest --no-compress
             --date 1980-02-01T00:00:00Z -C classes orchestrate
     COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/${_RULES}" dist
