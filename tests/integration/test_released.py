@@ -25,6 +25,9 @@ def losses(old, new, where="", is_free=False):
     """Where `new` no longer says what `old` did. It may say more."""
     if type(old) is not type(new):
         yield f"{where}: {old!r} became {new!r}"
+    elif where.endswith(".patches"):
+        # Its keys are the names of files, which come and go.
+        return
     elif isinstance(old, dict):
         for key, value in old.items():
             if key not in new:

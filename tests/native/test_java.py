@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -126,7 +127,24 @@ def test_weights_among_the_assets(java, classes, net, is_compressed, tmp_path):
 def test_weights_that_the_app_names(java, net, tmp_path):
     _, other = weights.export(tmp_path, "host", seed=1, how="tar")
     (short := tmp_path / "short.weights").write_bytes(net[1].read_bytes()[:-1])
-    assert java("downloads", net[1], other, short) == ""
+    damaged = weights.damaged(net[1], tmp_path / "damaged.weights")
+    assert java("downloads", net[1], other, short, damaged) == ""
+
+
+@pytest.mark.parametrize("place", ["beside", "stored", "compressed"])
+def test_damaged_weights_are_refused_wherever_they_are_found(java, classes, net, place, tmp_path):
+    file = weights.damaged(net[1], tmp_path / "wide.weights")
+    if place == "beside":
+        assert java("damaged", shutil.copy(net[0], tmp_path)) == ""
+        return
+    with ZipFile(apk := tmp_path / "app.apk", "w") as archive:
+        archive.write(file, "assets/wide.weights", ZIP_DEFLATED if place == "compressed" else None)
+    assert java("damaged", "wide", options=("-cp", f"{classes}{os.pathsep}{apk}")) == ""
+
+
+def test_weights_that_are_overwritten_while_in_use(java, net, tmp_path):
+    damaged = weights.damaged(net[1], tmp_path / "damaged.weights")
+    assert java("overwriting", shutil.copy(net[1], tmp_path), net[1], damaged) == ""
 
 
 @pytest.mark.parametrize("threads", ["1", "2"])
@@ -148,6 +166,15 @@ def test_the_keep_rules_survive_shrinking(runtime, classes, java, tmp_path):
     assert "orchestrate/tvm/Device.class" not in members(shrunk)
     for scenario in ("buffers", "errors"):
         assert java(scenario, options=("-noverify", "-cp", shrunk)) == ""
+
+
+def test_every_listed_parameter_has_a_name(runtime):
+    """Left to itself, javac 21 lists nameless ones for an enum, and older D8 crashes on them."""
+    jar = runtime.root / "java/classes.jar"
+    names = [name.removesuffix(".class") for name in members(jar) if name.endswith(".class")]
+    listing = run("javap", "-v", "-p", "-cp", jar, *names)
+    assert re.search(r"MethodParameters:\n.*\n +name +mandated", listing)
+    assert "<no name>" not in listing
 
 
 def test_the_jar_is_java_8_and_the_same_for_every_abi(runtime, abi):

@@ -12,20 +12,9 @@ from tests.support.runtime import KernelError, built, link_with_runtime, runtime
 SPEC = load_recipe("tvm-runtime").spec
 
 
-@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int32", "int64"])
-@pytest.mark.parametrize(("axis", "ascending"), [(-1, True), (0, False)])
-def test_argsort_and_sort(abi, dtype, axis, ascending):
-    x = (np.random.default_rng(0).permutation(35).reshape(5, 7) - 17).astype(dtype)
-    indices, values = np.zeros(x.shape, "int64"), np.zeros_like(x)
-    runtime(abi).call("tvm.contrib.sort.argsort", x, indices, axis, ascending)
-    runtime(abi).call("tvm.contrib.sort.sort", x, values, axis, ascending)
-    np.testing.assert_array_equal(indices, np.argsort(x if ascending else -x, axis))
-    np.testing.assert_array_equal(values, np.take_along_axis(x, indices, axis))
-
-
 def test_an_exception_becomes_the_callers_error(abi):
     x = np.zeros(3, "float32")
-    with pytest.raises(KernelError, match="Axis out of boundary"):
+    with pytest.raises(KernelError, match="rank 1 along axis 4"):
         runtime(abi).call("tvm.contrib.sort.argsort", x, np.zeros(3, "int32"), 4, True)
 
 

@@ -52,9 +52,9 @@ def test_it_installs_no_signal_handler(abi, tmp_path):
 
 
 def test_it_logs_to_logcat(android_abi, tmp_path):
-    # TVM warns of more threads than cores. 5 is ANDROID_LOG_WARN.
+    # It warns of more threads than cores. 5 is ANDROID_LOG_WARN.
     printed = as_a_guest(android_abi, tmp_path, threads=os.cpu_count() + 1)
-    assert re.match(r"logcat 5 TVM_RUNTIME threading_backend.cc:\d+: .*affinity", printed), printed
+    assert re.match(r"logcat 5 TVM_RUNTIME placement.cc:\d+: .*asked for", printed), printed
 
 
 def test_with_sort_alone_it_is_small(android_abi):

@@ -1,5 +1,6 @@
 """Models whose weights are a file of their own: run, built and packaged."""
 
+import hashlib
 import shutil
 
 import numpy as np
@@ -7,9 +8,11 @@ import pytest
 
 from orchestrator import api
 from orchestrator.errors import UsageError
+from orchestrator.runtimes.tvm.weights_file import WeightsReference
 from orchestrator.ship.package import package
 from tests.support import models, weights
-from tests.support.runtime import KernelError, runtime
+from tests.support.android import run_on
+from tests.support.runtime import KernelError, built, run_program, runtime
 from tests.support.shipping import make_apk, members, valid_sbom
 
 (X,) = models.inputs("argsort")
@@ -24,6 +27,27 @@ def test_run_finds_the_weights(exported, abi):
     library, _ = exported
     assert not any(array.tobytes()[:64] in library.read_bytes() for array in weights.constants())
     weights.check(models.run(library, abi, X, results=2))
+
+
+@pytest.mark.parametrize("place", [128, 70_000, -1])
+def test_native_code_cannot_open_damaged_weights(exported, abi, place, tmp_path):
+    library = shutil.copy(exported[0], tmp_path)
+    weights.damaged(exported[1], tmp_path / "wide.weights", place)
+    result = built(abi, USE_WEIGHTS_FILE=True)
+    command = result.program_dir / "tvm_runner", "run", library
+    process = run_on(abi, *command, library_dirs=[result.library_dir])
+    assert process.returncode == 3 and "wide.weights: it is damaged" in process.stderr
+
+
+def test_the_runtimes_sha256_is_hashlibs_at_every_length(abi, tmp_path):
+    random, arguments = np.random.default_rng(0), []
+    for size in range(130):
+        body = random.bytes(size)
+        reference = WeightsReference("a.weights", hashlib.sha256(body).hexdigest(), 128 + size)
+        (file := tmp_path / str(size)).write_bytes(reference.header + body)
+        arguments += [reference, file]
+    process = run_program(abi, "open_weights", *arguments, USE_WEIGHTS_FILE=True)
+    assert process.stdout == "opened 130\n"
 
 
 def test_run_refuses_to_overwrite_them(exported, abi):

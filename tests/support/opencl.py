@@ -37,8 +37,9 @@ def khronos_include():
 
 @cache
 def compiled(module, abi, target="opencl"):
-    library = _fresh("libmodel.so")
-    executable = tvm.compile(module, target=tvm.target.Target(target, host=api.tvm_target(abi)))
+    """With no `target`, for the CPU."""
+    library, host = _fresh("libmodel.so"), api.tvm_target(abi)
+    executable = tvm.compile(module, target=tvm.target.Target(target or host, host=host))
     executable.export_library(str(library), fcompile=api.ModelLinker(abi))
     return library
 

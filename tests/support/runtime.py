@@ -88,5 +88,20 @@ def _encode(argument, file):
 
 
 @cache
+def _program(abi, name):
+    source = Path(__file__).parents[1] / "native/runtime_programs" / f"{name}.c"
+    output = Path(_SCRATCH.name, f"{name}-{abi}")
+    return link_with_runtime(built(abi), source, output, "-rdynamic", "-pthread", "-ldl")
+
+
+def run_program(abi, name, *arguments, env=None, **flags):
+    """One of tests/native/runtime_programs, which must succeed, on a runtime with `flags`."""
+    folders = [built(abi, **flags).library_dir]
+    process = run_on(abi, _program(abi, name), *arguments, library_dirs=folders, env=env)
+    assert process.returncode == 0, process.stderr
+    return process
+
+
+@cache
 def runtime(abi, **flags):
     return Runtime(built(abi, **flags))

@@ -61,6 +61,14 @@ def export(folder, abi, seed=0, how="linker"):
     return models.export_executable(lowered(module, abi), abi, path, how), folder / weights.name
 
 
+def damaged(file, copy, place=-20_000):
+    """`copy`, with one bit of `file` flipped."""
+    data = bytearray(file.read_bytes())
+    data[place] ^= 1
+    copy.write_bytes(data)
+    return copy
+
+
 def export_refusing(path, abi):
     """Copies 3 x 7 floats on the thread pool, and raises an IndexError at a negative one."""
     given, copy = (tirx.decl_buffer((3, 7), "float32", name) for name in ("given", "copy"))

@@ -15,15 +15,16 @@ target_compile_definitions(tvm_ffi PRIVATE TVM_FFI_USE_LIBBACKTRACE=0
 
 set(base
     builtin_fp16.cc const_loader_module.cc cpu_device_api.cc device_api.cc file_utils.cc module.cc
-    static_library.cc threading_backend.cc timer.cc workspace_pool.cc vm/bytecode.cc
-    vm/executable.cc vm/lm_support.cc)
+    static_library.cc timer.cc vm/bytecode.cc vm/executable.cc vm/lm_support.cc)
 list(TRANSFORM base PREPEND "${TVM_DIR}/src/runtime/")
 tvm_runtime_add(base FOR_SIZE SOURCES ${base} logging.cc version.cc)
 
 # What runs between one kernel and the next is built for speed.
-set(dispatch tensor.cc thread_pool.cc memory/memory_manager.cc vm/builtin.cc vm/vm.cc)
+set(dispatch tensor.cc memory/memory_manager.cc vm/builtin.cc vm/vm.cc)
 list(TRANSFORM dispatch PREPEND "${TVM_DIR}/src/runtime/")
 tvm_runtime_add(dispatch SOURCES ${dispatch})
+tvm_runtime_add(pools SOURCES memory/allocators.cc memory/buffer_pool.cc threads/cores.cc
+                threads/launch.cc threads/placement.cc threads/team.cc)
 
 set(language_models attn_backend.cc kv_state.cc paged_kv_cache.cc rnn_state.cc
                     tensor_cache_support.cc)

@@ -2,6 +2,5 @@
 # It is two units, so that turning it on keeps two cores busy.
 set(rpc "${TVM_DIR}/src/runtime/rpc")
 tvm_runtime_add(rpc_endpoint FOR_SIZE SOURCES server.cc "${rpc}/rpc_endpoint.cc")
-target_compile_options(tvm_rpc_endpoint PRIVATE "SHELL:-include starts_with.h")
 tvm_runtime_add(rpc_sessions FOR_SIZE SOURCES "${rpc}/rpc_local_session.cc" "${rpc}/rpc_module.cc"
                 "${rpc}/rpc_session.cc")

@@ -1,13 +1,15 @@
-// Text helpers that TVM's runtime calls.
+// A text helper that TVM's RPC endpoint calls.
 #ifndef TVM_SUPPORT_UTILS_H_
 #define TVM_SUPPORT_UTILS_H_
 
-#include <string>
+#include <tvm/ffi/string.h>
+
+#include <string_view>
 
 namespace tvm::support {
 
-inline bool IsNumber(const std::string& text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+inline bool StartsWith(const ffi::String& text, std::string_view prefix) {
+  return std::string_view(text.data(), text.size()).starts_with(prefix);
 }
 
 }  // namespace tvm::support

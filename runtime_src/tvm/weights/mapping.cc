@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <tvm/ffi/error.h>
 #include <unistd.h>
 
@@ -10,27 +9,13 @@
 #include <cerrno>
 #include <cstring>
 
+#include "sha256.h"
+
 namespace weights {
 namespace {
 
-class Descriptor {
- public:
-  explicit Descriptor(const Place& place) {
-    const std::string* path = std::get_if<std::string>(&place.file);
-    // Without O_NONBLOCK, opening a pipe by mistake would wait for ever.
-    number_ = path ? open(path->c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                   : fcntl(std::get<int>(place.file), F_DUPFD_CLOEXEC, 0);
-  }
-  Descriptor(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-
-  operator int() const { return number_; }
-
- private:
-  int number_;
-};
+// The stamp, and zeros.
+constexpr size_t kHeaderSize = 128;
 
 std::string Describe(const Reference& reference, const Place& place) {
   const std::string* path = std::get_if<std::string>(&place.file);
@@ -54,39 +39,78 @@ std::string Shortfall(const Reference& reference, const std::string& head, int64
 Reference::Reference(const std::string& text)
     : stamp(text.substr(0, text.find('\n') + 1)),
       name(text.substr(stamp.size())),
+      sha256(stamp.substr(stamp.find('=') + 1, 64)),
       size(std::stoll(stamp.substr(stamp.rfind('=') + 1))) {}
 
-Mapping::Mapping(const Reference& reference, const Place& place) {
-  const auto failure = [&](const char* kind, const std::string& reason) {
-    return tvm::ffi::Error(
-        kind, "cannot map the weights " + Describe(reference, place) + ": " + reason, "");
-  };
-  const Descriptor file(place);
-  struct stat64 facts;
-  if (file < 0 || fstat64(file, &facts) != 0) throw failure("OSError", std::strerror(errno));
-  if (!S_ISREG(facts.st_mode)) throw failure("OSError", "it is not a regular file");
-  if (place.offset < 0) throw failure("ValueError", "the offset is negative");
-
-  // Reading a mapped page beyond the end of the file would end the process.
-  const int64_t available = std::max<int64_t>(facts.st_size - place.offset, 0);
-  const int64_t size = place.size < 0 ? available : std::min(place.size, available);
-  std::string head(std::min<int64_t>(size, reference.stamp.size()), '\0');
-  if (pread64(file, head.data(), head.size(), place.offset) < 0) {
-    throw failure("OSError", std::strerror(errno));
-  }
-  if (const std::string problem = Shortfall(reference, head, size); !problem.empty()) {
-    throw failure("ValueError", "it is " + problem);
-  }
-
-  lead_ = place.offset % sysconf(_SC_PAGESIZE);
-  if (static_cast<uint64_t>(size) > PTRDIFF_MAX - lead_) {
-    throw failure("OSError", "it is too large for a 32-bit process");
-  }
-  length_ = lead_ + size;
-  pages_ = mmap64(nullptr, length_, PROT_READ, MAP_PRIVATE, file, place.offset - lead_);
-  if (pages_ == MAP_FAILED) throw failure("OSError", std::strerror(errno));
+Descriptor::Descriptor(const Place& place) {
+  const std::string* path = std::get_if<std::string>(&place.file);
+  // Without O_NONBLOCK, opening a pipe by mistake would wait for ever.
+  number_ = path ? open(path->c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                 : fcntl(std::get<int>(place.file), F_DUPFD_CLOEXEC, 0);
 }
 
-Mapping::~Mapping() { munmap(pages_, length_); }
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+Mapping::Mapping(const Reference& reference, const Place& place)
+    : reference_(reference), place_(place), file_(place) {
+  const struct stat64 facts = Facts();
+  if (!S_ISREG(facts.st_mode)) Fail("OSError", "it is not a regular file");
+  if (place.offset < 0) Fail("ValueError", "the offset is negative");
+  CheckStamp(facts);
+
+  lead_ = place.offset % sysconf(_SC_PAGESIZE);
+  if (static_cast<uint64_t>(reference.size) > PTRDIFF_MAX - lead_) {
+    Fail("OSError", "it is too large for a 32-bit process");
+  }
+  const size_t length = lead_ + reference.size;
+  void* pages = mmap64(nullptr, length, PROT_READ, MAP_PRIVATE, file_, place.offset - lead_);
+  if (pages == MAP_FAILED) Fail("OSError", std::strerror(errno));
+  pages_.reset(static_cast<char*>(pages), [length](char* start) { munmap(start, length); });
+  CheckContents(facts);
+}
+
+void Mapping::CheckUnchanged() {
+  const struct stat64 facts = Facts();
+  if (facts.st_size == checked_.st_size && facts.st_mtim.tv_sec == checked_.st_mtim.tv_sec &&
+      facts.st_mtim.tv_nsec == checked_.st_mtim.tv_nsec) {
+    return;
+  }
+  CheckStamp(facts);
+  CheckContents(facts);
+}
+
+void Mapping::Fail(const char* kind, const std::string& reason) const {
+  throw tvm::ffi::Error(
+      kind, "cannot use the weights " + Describe(reference_, place_) + ": " + reason, "");
+}
+
+struct stat64 Mapping::Facts() const {
+  struct stat64 facts;
+  if (file_ < 0 || fstat64(file_, &facts) != 0) Fail("OSError", std::strerror(errno));
+  return facts;
+}
+
+void Mapping::CheckStamp(const struct stat64& facts) const {
+  // Reading a mapped page beyond the end of the file would end the process.
+  const int64_t available = std::max<int64_t>(facts.st_size - place_.offset, 0);
+  const int64_t size = place_.size < 0 ? available : std::min(place_.size, available);
+  std::string head(std::min<int64_t>(size, reference_.stamp.size()), '\0');
+  if (pread64(file_, head.data(), head.size(), place_.offset) < 0) {
+    Fail("OSError", std::strerror(errno));
+  }
+  if (const std::string problem = Shortfall(reference_, head, size); !problem.empty()) {
+    Fail("ValueError", "it is " + problem);
+  }
+}
+
+void Mapping::CheckContents(const struct stat64& facts) {
+  const size_t size = reference_.size;
+  if (size < kHeaderSize || Sha256(data() + kHeaderSize, size - kHeaderSize) != reference_.sha256) {
+    Fail("ValueError", "it is damaged: its SHA-256 has changed");
+  }
+  checked_ = facts;
+}
 
 }  // namespace weights

@@ -2,8 +2,11 @@
 // format.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <variant>
 
@@ -13,7 +16,7 @@ namespace weights {
 struct Reference {
   explicit Reference(const std::string& text);
 
-  std::string stamp, name;
+  std::string stamp, name, sha256;
   int64_t size;
 };
 
@@ -26,20 +29,43 @@ struct Place {
   int64_t size;
 };
 
-class Mapping {
+class Descriptor {
  public:
-  // Compares the stamp and the size, and so reads no weight. Throws tvm::ffi::Error.
-  Mapping(const Reference& reference, const Place& place);
-  Mapping(const Mapping&) = delete;
-  ~Mapping();
+  explicit Descriptor(const Place& place);
+  Descriptor(const Descriptor&) = delete;
+  ~Descriptor();
 
-  const char* data() const { return static_cast<const char*>(pages_) + lead_; }
+  operator int() const { return number_; }
 
  private:
-  void* pages_;
+  int number_;
+};
+
+class Mapping {
+ public:
+  // Reads all of the weights, to compare them with `reference`. Throws tvm::ffi::Error.
+  Mapping(const Reference& reference, const Place& place);
+
+  // A mapping shows what is written to its file, so this compares them again if anything was.
+  // For one thread at a time.
+  void CheckUnchanged();
+
+  const char* data() const { return pages_.get() + lead_; }
+
+ private:
+  [[noreturn]] void Fail(const char* kind, const std::string& reason) const;
+  struct stat64 Facts() const;
+  void CheckStamp(const struct stat64& facts) const;
+  void CheckContents(const struct stat64& facts);
+
+  const Reference reference_;
+  const Place place_;
+  const Descriptor file_;
+  std::shared_ptr<const char> pages_;
   // The bytes of the first page that come before the weights.
   size_t lead_;
-  size_t length_;
+  // Of the file when it was last found intact.
+  struct stat64 checked_;
 };
 
 }  // namespace weights

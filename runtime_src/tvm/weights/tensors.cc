@@ -53,10 +53,39 @@ Tensors MakeTensors(const std::shared_ptr<Mapping>& mapping, const Reference& re
   return tensors;
 }
 
+class OpenFile {
+ public:
+  OpenFile(std::shared_ptr<Mapping> mapping, Tensors tensors)
+      : mapping_(std::move(mapping)), tensors_(std::move(tensors)) {}
+
+  Tensors Checked() {
+    std::lock_guard lock(mutex_);
+    mapping_->CheckUnchanged();
+    return tensors_;
+  }
+
+  // Takes up a file that was just found intact, if its own no longer is.
+  void Repair(const std::shared_ptr<Mapping>& mapping, const Reference& reference,
+              const ffi::Shape& table) {
+    std::lock_guard lock(mutex_);
+    try {
+      mapping_->CheckUnchanged();
+    } catch (const ffi::Error&) {
+      tensors_ = MakeTensors(mapping, reference, table);
+      mapping_ = mapping;
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<Mapping> mapping_;
+  Tensors tensors_;
+};
+
 // By reference. All the loaded copies of a model share one mapping.
 struct OpenFiles {
   std::mutex mutex;
-  std::map<std::string, std::weak_ptr<Tensors>> tensors;
+  std::map<std::string, std::weak_ptr<OpenFile>> by_reference;
 
   // Never destroyed: an app's threads run on while the process exits.
   static OpenFiles& Global() {
@@ -79,18 +108,25 @@ ffi::Function Open(const std::string& text, const ffi::Shape& table, ffi::AnyVie
   const auto mapping = std::make_shared<Mapping>(reference, place);
   OpenFiles& files = OpenFiles::Global();
   std::lock_guard lock(files.mutex);
-  std::shared_ptr<Tensors> tensors = files.tensors[text].lock();
-  if (!tensors) {
-    tensors = std::make_shared<Tensors>(MakeTensors(mapping, reference, table));
-    files.tensors[text] = tensors;
+  std::shared_ptr<OpenFile> open = files.by_reference[text].lock();
+  if (open) {
+    open->Repair(mapping, reference, table);
+  } else {
+    open = std::make_shared<OpenFile>(mapping, MakeTensors(mapping, reference, table));
+    files.by_reference[text] = open;
   }
-  return ffi::Function::FromPacked([tensors](ffi::PackedArgs, ffi::Any* all) { *all = *tensors; });
+  return ffi::Function::FromPacked(
+      [open](ffi::PackedArgs, ffi::Any* all) { *all = open->Checked(); });
 }
 
+// A model starts each call with this.
 Tensors Find(const std::string& text) {
   OpenFiles& files = OpenFiles::Global();
-  std::lock_guard lock(files.mutex);
-  if (const auto tensors = files.tensors[text].lock()) return *tensors;
+  std::unique_lock lock(files.mutex);
+  if (const auto open = files.by_reference[text].lock()) {
+    lock.unlock();
+    return open->Checked();
+  }
   throw ffi::Error("RuntimeError",
                    "the model's weights, " + Reference(text).name +
                        ", are not open: call its function open_weights first, and keep the result",

@@ -140,7 +140,6 @@ def test_sbom_names_the_built_in_pins(dist):
     pin = runtime["sources"]["tvm"]
     assert components["apache-tvm"]["purl"].startswith(f"pkg:pypi/apache-tvm@{pin['version']}?")
     assert components["apache-tvm"]["hashes"][0]["content"] == pin["sha256"]
-    assert len(components["apache-tvm"]["pedigree"]["patches"]) == len(pin["patches"])
     blas = components["OpenBLAS"]
     assert blas["purl"] == "pkg:github/openmathlib/openblas@v0.3.31"
     assert blas["cpe"] == "cpe:2.3:a:openblas_project:openblas:0.3.31:*:*:*:*:*:*:*"

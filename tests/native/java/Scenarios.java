@@ -31,9 +31,7 @@ public class Scenarios {
     Tensor input = Tensor.allocate(DataType.FLOAT32, 3, 7);
     input.data().put(Files.readAllBytes(Paths.get(arguments[2])));
     Tensor[] results;
-    String name = arguments[1];
-    try (Model model =
-        name.contains("/") ? Model.load(new File(name), Device.CPU) : Model.load(name)) {
+    try (Model model = load(arguments[1])) {
       results = model.call("main", input);
     }
     for (Tensor result : results) {
@@ -54,7 +52,7 @@ public class Scenarios {
     check(!isMappedPrivately(arguments[1]), "the weights of a closed model are still mapped");
   }
 
-  /** The arguments are the weights of "wide", another model's, and a truncated file. */
+  /** The arguments are the weights of "wide", another model's, a truncated and a damaged file. */
   public static void downloads() {
     fails(TvmException.class, "not among the app's assets", () -> Model.load("wide"));
     try (Model model = Model.load("wide", Device.CPU, new File(arguments[1]))) {
@@ -62,12 +60,40 @@ public class Scenarios {
           () -> Model.load("wide", Device.CPU, new File(arguments[2])));
       fails(TvmException.class, "truncated",
           () -> Model.load("wide", Device.CPU, new File(arguments[3])));
+      fails(TvmException.class, "damaged",
+          () -> Model.load("wide", Device.CPU, new File(arguments[4])));
       fails(TvmException.class, "No such file",
           () -> Model.load("wide", Device.CPU, new File("absent.weights")));
       check(model.call("main", descending()).length == 2, "a result is missing");
     }
     fails(TvmException.class, "takes no file",
         () -> Model.load("argsort", Device.CPU, new File(arguments[1])));
+  }
+
+  /** The argument names a model whose weights are damaged. */
+  public static void damaged() {
+    String name = arguments[1];
+    fails(TvmException.class, "wide.weights", () -> load(name));
+    fails(TvmException.class, "it is damaged", () -> load(name));
+  }
+
+  /** The arguments are a copy of the weights of "wide", the weights, and a damaged copy. */
+  public static void overwriting() throws Exception {
+    File download = new File(arguments[1]);
+    byte[] intact = Files.readAllBytes(download.toPath());
+    try (Model model = Model.load("wide", Device.CPU, download)) {
+      ByteBuffer right = model.call("main", descending())[0].data();
+      Files.write(download.toPath(), new byte[0]);
+      fails(TvmException.class, "truncated", () -> model.call("main", descending()));
+      Files.write(download.toPath(), intact);
+      check(download.setLastModified(1000), "cannot set the date");
+      check(model.call("main", descending())[0].data().equals(right), "the same bytes differ");
+      Files.write(download.toPath(), Files.readAllBytes(Paths.get(arguments[3])));
+      fails(TvmException.class, "damaged", () -> model.call("main", descending()));
+      try (Model again = Model.load("wide", Device.CPU, new File(arguments[2]))) {
+        check(again.call("main", descending())[0].data().equals(right), "it kept the damage");
+      }
+    }
   }
 
   /** The model raises an error on the thread pool for a negative element. */
@@ -180,6 +206,10 @@ public class Scenarios {
     for (Future<?> worker : workers) {
       worker.get();
     }
+  }
+
+  private static Model load(String name) {
+    return name.contains("/") ? Model.load(new File(name), Device.CPU) : Model.load(name);
   }
 
   private static Tensor descending() {
