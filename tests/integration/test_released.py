@@ -1,5 +1,6 @@
 """Programs written against a release keep working, and what it stored still opens."""
 
+import inspect
 import json
 import shutil
 from pathlib import Path
@@ -7,18 +8,23 @@ from zipfile import ZipFile
 
 import pytest
 
+from orchestrator import api
 from orchestrator.dist.report import read_builds
 from tests.released import record
+from tests.released.record_api import members_of
 from tests.support.cli import orchestrate
+from tests.support.stand_in_runtime import recipe_for
 
 RELEASES = sorted(file.parent for file in Path(record.__file__).parent.glob("*/api.json"))
+OUTPUTS = [file for folder in RELEASES for file in sorted(folder.glob("output/*.json"))]
 # These depend on the machine, the compiler or the wording, so only their types are kept.
 FREE_VALUES = {"key", "cache-key", "toolchain", "cached", "commands", "cache_variables", "kinds"}
 FREE_VALUES |= {"path", "files", "message", "fix", "tool", "partialFingerprints", "orchestrate"}
+FREE_VALUES |= {"help", "description", "notes", "largest_difference", "largest_value"}
 # ca2f98a listed one of the six drivers that the runtime tries.
 GROWING_SETS = {"vendor_libraries"}
 # These are recorded on Linux, and each system spells them its own way.
-FILE_NAMES = {"aar", "sbom", "symbols"}
+FILE_NAMES = {"aar", "sbom", "symbols", "weights", "arm64-v8a"}
 
 
 def losses(old, new, where="", is_free=False):
@@ -64,21 +70,34 @@ def test_the_comparison_sees_each_kind_of_loss():
     assert len(list(losses(old, new))) == 5
 
 
-@pytest.mark.parametrize("call", record.CALLS)
-def test_json_keeps_its_keys_and_values(release, today, call):
-    recorded = json.loads((release / f"output/{call}.json").read_text())
-    assert list(losses(recorded, today[call])) == []
+@pytest.mark.parametrize("file", OUTPUTS, ids=lambda file: f"{file.parts[-3]}-{file.stem}")
+def test_json_keeps_its_keys_and_values(today, file, tmp_path):
+    recorded = json.loads(file.read_text())
+    if file.stem == "compile":
+        # Each further ABI would cost a toolchain.
+        new = record.compile_model(tmp_path, "arm64-v8a")
+        recorded["json"]["libraries"] = {"arm64-v8a": recorded["json"]["libraries"]["arm64-v8a"]}
+    elif file.stem == "inspect":
+        new = record.output(record.INSPECT, file.parents[1])
+    else:
+        new = today[file.stem]
+    if file.stem == "recipes":
+        # There may be more of them.
+        recorded, new = ({r["name"]: r for r in d["json"]["recipes"]} for d in (recorded, new))
+    assert list(losses(recorded, new)) == []
 
 
-def test_the_api_keeps_its_names_and_parameters(release):
-    surface = record.api_surface()
-    for name, old in json.loads((release / "api.json").read_text()).items():
-        new = {parameter["name"]: parameter for parameter in surface[name]}
-        positional = [p["name"] for p in old if p["kind"] == "POSITIONAL_OR_KEYWORD"]
-        assert list(new)[: len(positional)] == positional, name
-        assert {p["name"] for p in old} <= new.keys(), name
-        required = {p["name"] for p in old if p["required"]}
-        assert {p["name"] for p in new.values() if p["required"]} <= required, name
+def test_the_api_keeps_what_its_manual_showed(release):
+    for name, shown in json.loads((release / "api.json").read_text()).items():
+        value = getattr(api, name)
+        if "members" in shown:
+            assert members_of(value) >= set(shown["members"]), name
+            continue
+        signature = inspect.signature(value)
+        signature.bind_partial(*range(shown["positional"]))
+        signature.bind_partial(**dict.fromkeys(shown["keywords"]))
+        required = [p for p in signature.parameters.values() if p.default is p.empty]
+        assert len(required) <= shown["required"], name
 
 
 def test_its_reports_open_whole(release):
@@ -110,3 +129,16 @@ def test_a_build_over_its_dist_removes_what_is_stale(release, tmp_path):
     recipe.write_text(recipe.read_text().replace("include/echo.h", "include/renamed.h"))
     orchestrate("build", cwd=project)
     assert [file.name for file in (dist / "include").iterdir()] == ["renamed.h"]
+
+
+@pytest.mark.parametrize("folder", [each for each in RELEASES if (each / "compiled").is_dir()])
+def test_its_model_is_taken_as_one_for_all_abis(folder, tmp_path):
+    """tests/native/test_released_model.py runs it."""
+    files = {abi: folder / "compiled" / abi / "libdense.so" for abi in ("arm64-v8a", "x86")}
+    recipe = recipe_for(tmp_path, *files.values())
+    for abi, file in files.items():
+        options = api.BuildOptions(abis=[abi], models=[file], out=tmp_path / "dist")
+        api.build(api.plan(recipe, options))
+    (made,) = api.package(tmp_path / "dist")
+    with ZipFile(made.aar) as aar:
+        assert {"jni/x86/libdense.so", "assets/dense.weights"} <= set(aar.namelist())

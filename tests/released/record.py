@@ -1,7 +1,5 @@
 """Record what the installed release prints and stores. It uses only the commands and the API."""
 
-import dataclasses
-import inspect
 import json
 import os
 import shutil
@@ -10,8 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from orchestrator import api
+import ninja
+import onnx
 
+from orchestrator import api
+from tests.released.model import dense
+from tests.released.record_api import api_surface
+
+CHECKOUT = Path(api.__file__).parents[1]
 PROJECT = Path(__file__).with_name("project")
 # In order, since the later ones read what the earlier ones write.
 CALLS = {
@@ -24,41 +28,28 @@ CALLS = {
     "audit-baseline": "audit dist --min-sdk 21 --write-baseline baseline.json --format json",
     "package": "package --json",
     "cache-info": "cache info --json",
+    "recipes": "recipes --json",
 }
+INSPECT = "inspect compiled/arm64-v8a/libdense.so --json"
+
+
+def output(call, folder, **variables):
+    command = [sys.executable, "-m", "orchestrator", *call.split()]
+    done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True)
+    assert done.stdout, done.stderr
+    return {"exit": done.returncode, "json": json.loads(done.stdout)}
+
+
+def compile_model(folder, abis="all"):
+    """Into `folder`/compiled. Code for `host` would suit only this computer's processor."""
+    onnx.save(dense(), folder / "dense.onnx")
+    return output(f"compile dense.onnx --abi {abis} --json", folder)
 
 
 def outputs(folder, **variables):
     """Each call's exit code and JSON, in a copy of the project."""
     shutil.copytree(PROJECT, folder, dirs_exist_ok=True)
-    printed = {}
-    for name, call in CALLS.items():
-        command = [sys.executable, "-m", "orchestrator", *call.split()]
-        done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True)
-        assert done.stdout, done.stderr
-        printed[name] = {"exit": done.returncode, "json": json.loads(done.stdout)}
-    return printed
-
-
-def _parameters(function):
-    return [
-        {"name": p.name, "kind": p.kind.name, "required": p.default is p.empty}
-        for p in inspect.signature(function).parameters.values()
-    ]
-
-
-def api_surface():
-    surface = {}
-    for name in api.__all__:
-        value = getattr(api, name)
-        surface[name] = _parameters(value)
-        if inspect.isclass(value):
-            fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
-            for member in sorted({*dir(value), *(field.name for field in fields)}):
-                attribute = getattr(value, member, None)
-                if not member.startswith("_"):
-                    is_method = inspect.isfunction(attribute)
-                    surface[f"{name}.{member}"] = _parameters(attribute) if is_method else []
-    return surface
+    return {name: output(call, folder, **variables) for name, call in CALLS.items()}
 
 
 def _as_ndk(folder):
@@ -81,19 +72,21 @@ def record(target):
     with tempfile.TemporaryDirectory() as scratch:
         folder, ndk = Path(scratch, "project"), _as_ndk(Path(scratch, "ndk"))
         documents = {f"output/{n}": d for n, d in outputs(folder, ANDROID_NDK_HOME=ndk).items()}
+        documents["output/compile"] = compile_model(Path(scratch))
+        documents["output/inspect"] = output(INSPECT, scratch)
         places = {
             documents["output/cache-info"]["json"]["path"]: "/cache",
             scratch: "",
-            str(Path(api.__file__).parents[1]): "/site-packages",
             documents["output/plan"]["json"]["plans"][0]["commands"][0][0]: "cmake",
             sys.prefix: "/venv",
+            str(Path(ninja.BIN_DIR).parent): "/venv",
+            str(CHECKOUT): "/site-packages",
         }
-        shutil.copytree(
-            folder / "dist", target / "dist", ignore=shutil.ignore_patterns(".*", "package")
-        )
+        for stored in (folder / "dist", Path(scratch, "compiled")):
+            shutil.copytree(stored, target / stored.name, ignore=shutil.ignore_patterns(".*"))
         shutil.copy(folder / "baseline.json", target)
     (target / "output").mkdir()
-    for name, document in {**documents, "api": api_surface()}.items():
+    for name, document in {**documents, "api": api_surface(CHECKOUT)}.items():
         text = json.dumps(document, indent=1)
         for place, neutral in places.items():
             text = text.replace(place, neutral)

@@ -9,7 +9,7 @@ import pytest
 from orchestrator import api
 from orchestrator.builder.shipped_models import open_compiled, portable_name
 from orchestrator.errors import InputError
-from tests.released import record_model
+from tests.released.model import dense
 from tests.support import models
 from tests.support.shipping import merge
 from tests.support.stand_in_runtime import recipe_for
@@ -29,7 +29,7 @@ def test_names_stay_apart():
 
 
 def test_a_library_finds_its_weights_and_keeps_its_name(tmp_path):
-    onnx.save(record_model.dense(), file := tmp_path / "検出.onnx")
+    onnx.save(dense(), file := tmp_path / "検出.onnx")
     options = api.CompileOptions(abis=[ARM64], compare=False, out=tmp_path)
     compiled = api.compile(file, options)
     name, model = portable_name("検出"), open_compiled(compiled.libraries[ARM64])

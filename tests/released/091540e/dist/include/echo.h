@@ -1,0 +1,1 @@
+int echo(int value);
