@@ -14,7 +14,7 @@ from orchestrator.builder.commands import CMAKE, NINJA, check_cache_path
 from orchestrator.builder.options import BuildOptions
 from orchestrator.builder.targets import toolchain_request
 from orchestrator.cache import cache_root
-from orchestrator.errors import OrchestrateError, ToolchainError
+from orchestrator.errors import OrchestrateError, ToolchainError, without_credentials
 from orchestrator.runtimes.recipes import load_recipe
 from orchestrator.toolchain import embedded
 from orchestrator.toolchain.select import ToolchainRequest, select_toolchain
@@ -80,12 +80,10 @@ def _cache() -> str:
 
 
 def _index() -> str:
-    from unearth import Link
-
     from orchestrator.sources.index import index_settings
 
     settings = index_settings()
-    places = [Link(url).redacted for url in (*settings.index_urls, *settings.find_links)]
+    places = [without_credentials(url) for url in (*settings.index_urls, *settings.find_links)]
     return ", ".join(places) or "none: only what is cached can be built"
 
 

@@ -213,3 +213,9 @@ def test_the_command_line(index, tmp_path):
     for call, exits in (("plan --json", 0), ("plan", 0), (f"pin {url}", 3)):
         done = orchestrate(*call.split(), exits=exits)
         assert "/a.tgz" in (text := done.stdout + done.stderr) and SECRET not in text
+
+
+def test_the_doctors_list_of_indexes(monkeypatch):
+    monkeypatch.setenv("UV_INDEX", f"https://{SECRET}@host/simple?key={SECRET}")
+    (check,) = (each for each in api.doctor() if each.name == "index")
+    assert "https://host/simple" in check.detail and SECRET not in check.detail
