@@ -1,5 +1,6 @@
-"""The OpenMP runtime that we build into ncnn runs each step of a loop once."""
+"""The OpenMP runtime that we build into ncnn runs each step once, on the cores that were chosen."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -27,3 +28,12 @@ def test_each_step_runs_once(abi, program, cores):
     for case in ("plain", "nested", *(["interrupted"] if abi != "x86" else [])):
         process = run_on(abi, program, cores, case)
         assert (process.returncode, process.stdout) == (0, "1" * 8), (case, process.stderr)
+
+
+@pytest.mark.parametrize("cores", [1, 2, 8])
+def test_choosing_cores_binds_every_worker(abi, program, cores):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs two cores")
+    process = run_on(abi, program, cores, "bound")
+    # qemu has a thread of its own.
+    assert (process.returncode, process.stdout.count("1")) == (0, cores), process.stderr
