@@ -1,25 +1,31 @@
 package orchestrate.llama;
 
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
-/** Turns tokens into text. A token may end inside a character. */
+/**
+ * Turns tokens into text. A token may end inside a character.
+ *
+ * <p>A CharsetDecoder will not do: Android's keeps unfinished bytes, and the JDK's leaves them.
+ */
 final class Pieces {
-  private final CharsetDecoder decoder =
-      StandardCharsets.UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE);
   private byte[] unfinished = {};
 
   String add(byte[] piece) {
-    byte[] all = new byte[unfinished.length + piece.length];
-    ByteBuffer.wrap(all).put(unfinished).put(piece);
-    ByteBuffer bytes = ByteBuffer.wrap(all);
-    CharBuffer text = CharBuffer.allocate(all.length);
-    decoder.decode(bytes, text, false);
-    unfinished = new byte[bytes.remaining()];
-    bytes.get(unfinished);
-    return new String(text.array(), 0, text.position());
+    byte[] all = Arrays.copyOf(unfinished, unfinished.length + piece.length);
+    System.arraycopy(piece, 0, all, unfinished.length, piece.length);
+    int end = endOfWholeCharacters(all);
+    unfinished = Arrays.copyOfRange(all, end, all.length);
+    return new String(all, 0, end, StandardCharsets.UTF_8);
+  }
+
+  private static int endOfWholeCharacters(byte[] bytes) {
+    for (int have = 1; have <= Math.min(3, bytes.length); have++) {
+      int lead = bytes[bytes.length - have] & 0xFF;
+      if ((lead & 0xC0) == 0x80) continue;
+      int need = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : lead >= 0xC0 ? 2 : 1;
+      return have < need ? bytes.length - have : bytes.length;
+    }
+    return bytes.length;
   }
 }
