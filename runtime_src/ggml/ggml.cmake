@@ -23,11 +23,13 @@ add_compile_options(-g1 -ffunction-sections -fdata-sections)
 
 include("${GGML_SUPPORT_DIR}/cpu_levels.cmake")
 
-# What the script says when it fails is the error.
+# What the script says is the error if it fails, and else a warning.
 function(run_script script)
   execute_process(COMMAND ${PYTHON} "${script}" ${ARGN} RESULT_VARIABLE failed ERROR_VARIABLE said)
   if(failed)
     message(FATAL_ERROR "${said}")
+  elseif(said)
+    message(WARNING "${said}")
   endif()
 endfunction()
 
@@ -46,6 +48,9 @@ function(add_project_with_ggml library)
   set(BUILD_SHARED_LIBS ON)
   add_subdirectory("${TREE}" upstream EXCLUDE_FROM_ALL)
 
+  target_sources(${library} PRIVATE "${GGML_SUPPORT_DIR}/allowed_cores.c")
+  set_property(SOURCE "${GGML_SUPPORT_DIR}/allowed_cores.c" TARGET_DIRECTORY ${library}
+               PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   set_property(TARGET ${library} PROPERTY VERSION)
   set_property(TARGET ${library} PROPERTY SOVERSION)
   # Its users get ggml's headers, and no second copy of ggml.

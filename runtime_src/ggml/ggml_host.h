@@ -38,7 +38,11 @@ inline void Log(ggml_log_level level, const char* text, void*) {
   if (level == GGML_LOG_LEVEL_WARN) Warn(text);
 }
 
-/*! \brief Beyond four, a phone's threads land on its slow cores, and all wait for those. */
+/*!
+ * \brief Beyond four, a phone's threads land on its slow cores, and all wait for those.
+ *
+ * This is the most: allowed_cores.c lowers it to the cores of the moment.
+ */
 inline int Threads(int asked) {
   return asked > 0 ? asked : std::clamp<int>(std::thread::hardware_concurrency(), 1, 4);
 }

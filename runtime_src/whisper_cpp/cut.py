@@ -5,6 +5,7 @@ from pathlib import Path
 
 from source_edits import edit, start_with
 from tensor_types import FLAG, cut_types
+from threads import limit_threads
 
 _REFUSE_WEIGHTS = (
     "if (wctx.wtype != GGML_TYPE_COUNT && ggml_blck_size(wctx.wtype) == 0) {"
@@ -15,6 +16,7 @@ _REFUSE_BENCHMARK = f'return "this benchmark needs a build with {FLAG}=all";'
 
 
 def main(tree: str, build_folder: str, *types: str) -> None:
+    limit_threads(Path(tree, "ggml"))
     if cut_types(Path(tree, "ggml"), types, Path(build_folder)):
         source = Path(tree, "src/whisper.cpp")
         edit(

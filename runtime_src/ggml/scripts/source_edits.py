@@ -1,4 +1,4 @@
-"""Edits to the build's own copy of a project. An edit that finds no place stops the build."""
+"""Edits to the build's own copy of a project. A cut that finds no place stops the build."""
 
 import difflib
 import re
@@ -34,9 +34,23 @@ def edit(flag: str, path: Path, pattern: str, replacement: str) -> None:
     write(path, text)
 
 
+def _start_of(function: str, last_parameter: str = "") -> str:
+    return rf"(?m)^\w[^\n(]*\b{function}\([^(){{;]*{last_parameter}\)\s*\{{"
+
+
 def start_with(flag: str, path: Path, function: str, code: str) -> None:
     """On the same line, so that line numbers stay those of the release."""
-    edit(flag, path, rf"(?m)^\w[^\n(]*\b{function}\([^(){{;]*\)\s*\{{", rf"\g<0> {code}")
+    edit(flag, path, _start_of(function), rf"\g<0> {code}")
+
+
+def guard(path: Path, function: str, last_parameter: str, code: str, harm: str) -> None:
+    """Like `start_with`, but a release without the function still builds, with a warning."""
+    text = read(path) if path.is_file() else ""
+    text, count = re.subn(_start_of(function, last_parameter), rf"\g<0> {code}", text)
+    if count == 1:
+        write(path, text)
+    else:
+        print(f"{function} was not found in this release, so {harm}.", file=sys.stderr)
 
 
 def chosen(flag: str, asked: Iterable[str], known: Collection[str]) -> set[str]:
