@@ -40,6 +40,8 @@ def with_its_files(path: Path, facts: Model) -> DataModel:
     if facts.is_only or not facts.needs:
         what = facts.is_only or f"a model whose needs cannot be read ({_format_of(facts)})"
         raise InputError(f"{path} is {what}", fix=None if facts.is_only else _WITHOUT_MODEL)
+    if objection := facts.objection_to_building():
+        raise InputError(f"{path}: {objection.message}", fix=objection.fix)
     parts = (_read_part(path, file) for file in facts.data_files)
     needs = facts.needs.union(*(part.needs for part in parts if part))
     return DataModel(path, replace(facts, needs=needs))

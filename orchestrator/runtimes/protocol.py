@@ -64,6 +64,10 @@ class Model:
         """With the guesses that are `known` to name something."""
         return sorted(self.needs | self.guesses.intersection(known))
 
+    def objection_to_building(self) -> Objection | None:
+        """What our own build could not do with it. The audit judges any build, so never asks."""
+        return None
+
 
 class Lack(NamedTuple):
     """A need that a runtime does not meet, or may not. Equal ones make one finding."""

@@ -11,6 +11,38 @@ namespace llama_cpp {
 
 using ggml_host::Failed;
 
+namespace {
+
+std::string Metadata(const llama_model* model, const std::string& key) {
+  char text[64] = "";
+  llama_model_meta_val_str(model, key.c_str(), text, sizeof(text));
+  return text;
+}
+
+std::string Architecture(const llama_model* model) {
+  return Metadata(model, "general.architecture");
+}
+
+std::string Setting(const llama_model* model, const char* name) {
+  return Metadata(model, Architecture(model) + "." + name);
+}
+
+// Such a model may have a decoder's architecture, with its cache and its chat template.
+bool IsMadeToEmbed(const llama_model* model) {
+  return std::atoi(Setting(model, "pooling_type").c_str()) > LLAMA_POOLING_TYPE_NONE ||
+         Setting(model, "attention.causal") == "false" || Architecture(model) == "llama-embed" ||
+         !llama_model_has_decoder(model);
+}
+
+// The others compute their positions, and have no last one.
+bool HasTableOfPositions(const llama_model* model) {
+  const std::string name = Architecture(model);
+  return name == "gpt2" || name == "starcoder" ||
+         (name == "mpt" && std::atof(Setting(model, "attention.max_alibi_bias").c_str()) == 0);
+}
+
+}  // namespace
+
 Session::Session(const std::string& path, bool wants_gpu) {
   static std::once_flag once;
   std::call_once(once, [] {
@@ -28,11 +60,19 @@ Session::Session(const std::string& path, bool wants_gpu) {
   model_.reset(llama_model_load_from_file(path.c_str(), settings));
   if (!model_) throw Failed("cannot load the model");
   vocabulary_ = llama_model_get_vocab(model_.get());
+  if (llama_model_is_diffusion(model_.get())) {
+    throw std::runtime_error("the model writes by diffusion, which needs llama.cpp's C API");
+  }
+  generates_ = !IsMadeToEmbed(model_.get());
 }
 
 void Session::MakeContext(uint32_t length, int threads) {
   llama_context_params settings = llama_context_default_params();
-  settings.n_ctx = length;
+  const uint32_t trained = llama_model_n_ctx_train(model_.get());
+  const bool is_bounded = HasTableOfPositions(model_.get());
+  settings.n_ctx = is_bounded ? std::min(length, trained) : length;
+  // Each batch would be pooled alone.
+  if (!generates_) settings.n_batch = settings.n_ubatch = std::min(length, trained);
   settings.n_threads = settings.n_threads_batch = ggml_host::Threads(threads);
   settings.abort_callback = [](void* self) -> bool {
     return static_cast<Session*>(self)->is_cancelled;
@@ -40,33 +80,11 @@ void Session::MakeContext(uint32_t length, int threads) {
   settings.abort_callback_data = this;
   context_.reset(llama_init_from_model(model_.get(), settings));
   if (!context_) throw Failed("cannot make a context for the model");
-  llama_set_embeddings(context_.get(), !generates());
-}
-
-std::string Session::Chat(std::span<const llama_chat_message> messages) const {
-  const char* form = llama_model_chat_template(model_.get(), nullptr);
-  std::string text;
-  const auto apply = [&] {
-    return llama_chat_apply_template(form, messages.data(), messages.size(), true, text.data(),
-                                     text.size());
-  };
-  text.resize(form ? std::max(apply(), 0) : 0);
-  if (!text.empty()) apply();
-  return text;
-}
-
-Tokens Session::Tokenize(const std::string& text, bool is_markup) const {
-  if (llama_vocab_type(vocabulary_) == LLAMA_VOCAB_TYPE_NONE) {
-    throw std::invalid_argument("the model has no tokenizer");
-  }
-  Tokens tokens;
-  const auto tokenize = [&] {
-    return llama_tokenize(vocabulary_, text.data(), text.size(), tokens.data(), tokens.size(), true,
-                          is_markup);
-  };
-  tokens.resize(std::abs(tokenize()));
-  tokenize();
-  return tokens;
+  generates_ = generates_ && llama_get_memory(context_.get()) != nullptr;
+  llama_set_embeddings(context_.get(), !generates_);
+  // llama.cpp rounds the length up.
+  room_ = llama_n_ctx(context_.get());
+  if (is_bounded) room_ = std::min<size_t>(room_, trained);
 }
 
 std::string Session::Piece(llama_token token) const {
@@ -85,7 +103,7 @@ void Session::Start(Tokens prompt, float temperature, uint32_t seed) {
   // llama.cpp aborts if an encoder's input does not fit one batch.
   const size_t room =
       generates() && !has_encoder
-          ? llama_n_ctx(context)
+          ? room_
           : std::min<size_t>(llama_n_ubatch(context), llama_model_n_ctx_train(model_.get()));
   if (prompt.empty() || prompt.size() > room) {
     throw std::invalid_argument("the prompt has " + std::to_string(prompt.size()) +
@@ -102,10 +120,11 @@ void Session::Start(Tokens prompt, float temperature, uint32_t seed) {
   llama_memory_clear(llama_get_memory(context), true);
   length_ = 0;
   unread_.reset();
-  if (has_encoder && generates()) {
+  if (has_encoder) {
     if (llama_encode(context, llama_batch_get_one(prompt.data(), prompt.size())) && !is_cancelled) {
       throw Failed("cannot encode the prompt");
     }
+    if (!generates()) return;
     const llama_token first = llama_model_decoder_start_token(model_.get());
     prompt = {first == LLAMA_TOKEN_NULL ? llama_vocab_bos(vocabulary_) : first};
   }

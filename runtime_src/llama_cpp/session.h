@@ -8,11 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "chat/prompt.h"
 #include "llama-cpp.h"
 
 namespace llama_cpp {
-
-using Tokens = std::vector<llama_token>;
 
 /*! \brief Throws std::invalid_argument if the caller is at fault, else std::runtime_error. */
 class Session {
@@ -20,7 +19,7 @@ class Session {
   /*! \brief Asked for a GPU that is not there, it warns and takes the CPU. */
   Session(const std::string& path, bool wants_gpu);
 
-  /*! \brief 0 threads is up to four. */
+  /*! \brief 0 threads is up to four. The model may allow only a shorter length. */
   void MakeContext(uint32_t length, int threads);
 
   int vocabulary_size() const { return llama_vocab_n_tokens(vocabulary_); }
@@ -28,13 +27,9 @@ class Session {
   bool is_on_gpu() const { return is_on_gpu_; }
 
   /*! \brief False of a model that gives an embedding. */
-  bool generates() const { return llama_get_memory(context_.get()) != nullptr; }
+  bool generates() const { return generates_; }
 
-  /*! \brief Empty if the model has no chat template that llama.cpp knows. */
-  std::string Chat(std::span<const llama_chat_message> messages) const;
-
-  /*! \brief With `is_markup`, text such as <|im_start|> is a control token. */
-  Tokens Tokenize(const std::string& text, bool is_markup) const;
+  const llama_model* model() const { return model_.get(); }
 
   std::string Piece(llama_token token) const;
 
@@ -47,7 +42,7 @@ class Session {
   /*! \brief Nothing once the context is full, or after a cancellation. */
   std::optional<llama_token> Next();
 
-  bool IsFull() const { return length_ >= llama_n_ctx(context_.get()); }
+  bool IsFull() const { return length_ >= room_; }
 
   bool IsEnd(llama_token token) const { return llama_vocab_is_eog(vocabulary_, token); }
 
@@ -63,6 +58,8 @@ class Session {
   const llama_vocab* vocabulary_;
   std::optional<llama_token> unread_;
   size_t length_ = 0;
+  size_t room_ = 0;
+  bool generates_;
   bool is_on_gpu_;
 };
 

@@ -17,6 +17,14 @@ def to_8_bits(x):
 
 def logits(path, tokens, rounded=np.asarray):
     """For the token after these."""
+    tensors = {tensor.name: tensor for tensor in gguf.GGUFReader(path).tensors}
+    output = tensors.get("output.weight", tensors["token_embd.weight"])
+    last = rounded(states(path, tokens, rounded)[-1])
+    return (last @ gguf.dequantize(output.data, output.tensor_type).T).astype(np.float32)
+
+
+def states(path, tokens, rounded=np.asarray):
+    """One row for each token, before pooling or the output's weights."""
     reader = gguf.GGUFReader(path)
     weights = {t.name.removesuffix(".weight"): t for t in reader.tensors}
 
@@ -52,5 +60,4 @@ def logits(path, tokens, rounded=np.asarray):
         x = x + times(mixed, block + "attn_output")
         gate, up = (times(norm(x, block + "ffn_norm"), block + n) for n in ("ffn_gate", "ffn_up"))
         x = x + times(gate / (1 + np.exp(-gate)) * up, block + "ffn_down")
-    output = "output" if "output" in weights else "token_embd"
-    return times(norm(x[-1], "output_norm"), output).astype(np.float32)
+    return norm(x, "output_norm").astype(np.float32)

@@ -5,8 +5,8 @@ from orchestrator.sources.origin import Archive
 from orchestrator.sources.pinned import unpack
 
 
-def _pin(recipe):
-    return load_recipe(recipe).spec.sources[recipe]
+def _pin(recipe, name=None):
+    return load_recipe(recipe).spec.sources[name or recipe]
 
 
 def pinned_archive(recipe):
@@ -14,7 +14,9 @@ def pinned_archive(recipe):
     return Archive(pin.sha256, pin.package, pin.file)
 
 
-def patched_sources(recipe):
+def patched_sources(recipe, name=None):
     """As a build sees them. Its own copy may be gone."""
-    pin, archive = _pin(recipe), pinned_archive(recipe)
-    return unpack(recipe, archive, include=pin.include, exclude=pin.exclude, patches=pin.patches)
+    pin, archive = _pin(recipe, name), pinned_archive(recipe)
+    return unpack(
+        name or recipe, archive, include=pin.include, exclude=pin.exclude, patches=pin.patches
+    )

@@ -9,6 +9,7 @@ from orchestrator.runtimes.ggml import known_types, type_need
 from orchestrator.runtimes.releases import releases_of
 
 VERSIONS = (2, 3)
+CHAT_TEMPLATE = "tokenizer.chat_template"
 _STRING, _ARRAY = 8, 9
 _INTEGER_SIZES = {0: 1, 1: 1, 2: 2, 3: 2, 4: 4, 5: 4, 10: 8, 11: 8}
 _SIGNED = (1, 3, 5, 11)
@@ -17,6 +18,7 @@ _DEFAULT_ALIGNMENT = 32
 _MAX_DIMENSIONS = 4
 _MAX_ENTRIES = 1 << 16
 _LONGEST_TEXT = 256
+_LONGEST_TEMPLATE = 1 << 20
 
 
 class Tensor(NamedTuple):
@@ -49,7 +51,7 @@ def read_gguf(data: View) -> Gguf:
     for _ in range(key_count):
         key, kind = _text(cursor), cursor.number(4, "its metadata")
         if kind == _STRING:
-            texts[key] = _text(cursor)
+            texts[key] = _text(cursor, _LONGEST_TEMPLATE if key == CHAT_TEMPLATE else _LONGEST_TEXT)
         elif kind in _INTEGER_SIZES:
             integers[key] = cursor.number(_SIZES[kind], "its metadata", signed=kind in _SIGNED)
         else:
@@ -63,9 +65,9 @@ def read_gguf(data: View) -> Gguf:
     return header
 
 
-def _text(cursor: Cursor) -> str:
+def _text(cursor: Cursor, longest: int = _LONGEST_TEXT) -> str:
     size = cursor.number(8, "its metadata")
-    text = cursor.take(min(size, _LONGEST_TEXT), "its metadata")
+    text = cursor.take(min(size, longest), "its metadata")
     cursor.skip(size - len(text), "its metadata")
     return printable_name(text)
 

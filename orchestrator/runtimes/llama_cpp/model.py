@@ -1,11 +1,18 @@
 """What a GGUF model needs of llama.cpp."""
 
 import re
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from orchestrator.formats.views import View
 from orchestrator.runtimes.ggml import type_need
-from orchestrator.runtimes.llama_cpp.gguf import VERSIONS, Gguf, read_gguf, version_of
+from orchestrator.runtimes.llama_cpp.gguf import (
+    CHAT_TEMPLATE,
+    VERSIONS,
+    Gguf,
+    read_gguf,
+    version_of,
+)
 from orchestrator.runtimes.needs import Need
 from orchestrator.runtimes.protocol import DataFile, Model, Objection, Runtime
 from orchestrator.runtimes.releases import releases_of
@@ -26,6 +33,24 @@ class NewerGguf(Model):
     """Of a version of the format that came after the audit."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class LanguageModel(Model):
+    chat_template: str = ""
+
+    def objection_to_building(self) -> Objection | None:
+        if not self.chat_template:
+            return None
+        # Jinja2 is slow to import, and the audit never needs it.
+        from orchestrator.runtimes.llama_cpp.chat_template import problem_with
+
+        problem = problem_with(self.chat_template)
+        fix = (
+            "copy the model with the gguf package's `gguf-new-metadata`: give it "
+            f"--chat-template-file, or --remove-metadata {CHAT_TEMPLATE} if the app never chats"
+        )
+        return Objection("chat-template", f"its chat template {problem}", fix) if problem else None
+
+
 def read(runtime: Runtime, name: str, data: View) -> Model:
     version = version_of(data)
     if max(VERSIONS) < version <= _HIGHEST_VERSION:
@@ -44,7 +69,10 @@ def read(runtime: Runtime, name: str, data: View) -> Model:
         needs.add(Need(ARCHITECTURE, architecture))
     facts = {"format": f"GGUF {version}", "tensors": str(len(header.tensors))}
     facts |= {label: header.texts[key] for key, label in _FACTS.items() if key in header.texts}
-    return Model(
+    # An embedding model often inherits a template that nothing uses.
+    is_embedder = header.integers.get(f"{architecture}.pooling_type", 0) > 0
+    return LanguageModel(
+        chat_template="" if is_embedder else header.texts.get(CHAT_TEMPLATE, ""),
         runtime=runtime,
         needs=frozenset(needs),
         facts=facts,

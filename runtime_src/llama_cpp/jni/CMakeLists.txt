@@ -7,7 +7,7 @@ target_compile_options(llama_jni PRIVATE -Os)
 target_include_directories(llama_jni PRIVATE .. "${GGML_SUPPORT_DIR}" "${TREE}/include"
                                              "${TREE}/ggml/include")
 use_jni_headers(llama_jni)
-target_sources(llama PRIVATE $<TARGET_OBJECTS:llama_jni>)
+target_sources(llama PRIVATE $<TARGET_OBJECTS:llama_jni> $<TARGET_OBJECTS:llama_chat>)
 if(ANDROID)
   target_compile_definitions(llama_jni PRIVATE LOG_TO_LOGCAT="llama.cpp")
   set_property(TARGET llama APPEND PROPERTY LINK_LIBRARIES log)

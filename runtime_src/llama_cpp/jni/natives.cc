@@ -13,6 +13,11 @@ using llama_cpp::Session;
 
 Session& At(jlong handle) { return *reinterpret_cast<Session*>(handle); }
 
+Session& Generator(jlong handle) {
+  if (!At(handle).generates()) throw std::runtime_error("the model gives embeddings, not text");
+  return At(handle);
+}
+
 std::string Text(JNIEnv* env, jobject array) {
   const auto bytes = static_cast<jbyteArray>(array);
   std::string text(env->GetArrayLength(bytes), '\0');
@@ -64,30 +69,25 @@ NATIVE(jlong, Load)(JNIEnv* env, jclass, jbyteArray path, jint length, jint thre
 
 NATIVE(jboolean, IsOnGpu)(JNIEnv*, jclass, jlong handle) { return At(handle).is_on_gpu(); }
 
-NATIVE(jbyteArray, Chat)(JNIEnv* env, jclass, jlong handle, jobjectArray roles_and_texts) {
-  return Guarded(env, kFailure, [&] {
-    std::vector<std::string> words;
-    for (jsize i = 0; i < env->GetArrayLength(roles_and_texts); ++i) {
+NATIVE(void, StartChat)(JNIEnv* env, jclass, jlong handle, jobjectArray roles_and_texts,
+                        jfloat temperature, jint seed) {
+  Guarded(env, kFailure, [&] {
+    std::vector<llama_cpp::Message> messages(env->GetArrayLength(roles_and_texts) / 2);
+    for (size_t i = 0; i < 2 * messages.size(); ++i) {
       const jobject word = env->GetObjectArrayElement(roles_and_texts, i);
-      words.push_back(Text(env, word));
+      (i % 2 ? messages[i / 2].text : messages[i / 2].role) = Text(env, word);
       env->DeleteLocalRef(word);
     }
-    std::vector<llama_chat_message> messages;
-    for (size_t i = 0; i < words.size(); i += 2) {
-      messages.push_back({words[i].c_str(), words[i + 1].c_str()});
-    }
-    const std::string prompt = At(handle).Chat(messages);
-    if (prompt.empty()) throw std::runtime_error("the model has no known chat template");
-    return Bytes(env, prompt);
+    Session& session = Generator(handle);
+    session.Start(llama_cpp::ChatPrompt(session.model(), messages), temperature, seed);
   });
 }
 
 NATIVE(void, Start)(JNIEnv* env, jclass, jlong handle, jbyteArray prompt, jfloat temperature,
                     jint seed) {
   Guarded(env, kFailure, [&] {
-    Session& session = At(handle);
-    if (!session.generates()) throw std::runtime_error("the model gives embeddings, not text");
-    session.Start(session.Tokenize(Text(env, prompt), true), temperature, seed);
+    Session& session = Generator(handle);
+    session.Start(llama_cpp::PlainPrompt(session.model(), Text(env, prompt)), temperature, seed);
   });
 }
 

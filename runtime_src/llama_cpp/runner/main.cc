@@ -45,10 +45,10 @@ Tokens ReadIds(const Session& session, const std::string& path) {
 
 Tokens ReadPrompt(const Session& session, const std::string& path) {
   const std::string text = ReadFile(path);
-  const llama_chat_message message{"user", text.c_str()};
-  const std::string chat = session.Chat({&message, 1});
-  std::fprintf(stderr, "the prompt is %s\n", chat.empty() ? "plain text" : "a chat message");
-  return session.Tokenize(chat.empty() ? text : chat, true);
+  const bool is_chat = session.generates() && llama_cpp::HasChatTemplate(session.model());
+  std::fprintf(stderr, "the prompt is %s\n", is_chat ? "a chat message" : "plain text");
+  return is_chat ? llama_cpp::ChatPrompt(session.model(), {{"user", text}})
+                 : llama_cpp::PlainPrompt(session.model(), text);
 }
 
 void PrintRate(const char* label, size_t count, std::vector<double> times) {
@@ -68,14 +68,17 @@ void WriteResult(const Session& session, const std::string& path) {
 Tokens Generate(Session& session, const Options& options, bool prints) {
   const bool is_text = options.inputs.empty();
   Tokens tokens;
+  bool is_cut_short = false;
   while (tokens.size() < size_t(options.tokens)) {
     const std::optional<llama_token> token = session.Next();
+    is_cut_short = !token && session.generates();
     if (!token) break;
     tokens.push_back(*token);
     if (is_text && session.IsEnd(*token)) break;
     if (prints) PrintText(is_text ? session.Piece(*token) : std::to_string(*token) + " ");
   }
   if (prints && !tokens.empty()) PrintText("\n");
+  if (prints && is_cut_short) std::fputs("the answer ends at the model's last position\n", stderr);
   return tokens;
 }
 

@@ -1,3 +1,5 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
 import java.util.*;
 import java.util.concurrent.*;
@@ -34,6 +36,60 @@ public class LlamaScenarios {
           4, text::append);
       System.out.println(Arrays.toString(text.toString().trim().codePoints().toArray()));
     }
+  }
+
+  static String answer(Llama model, Message... turns) {
+    StringBuilder text = new StringBuilder();
+    model.chat(Arrays.asList(turns), 40, text::append);
+    return text.toString();
+  }
+
+  static void markup(File file) throws Exception {
+    Llama.Options options = oneThread();
+    options.temperature = 1;
+    options.seed = 1;
+    try (Llama model = Llama.load(file, options)) {
+      String real = answer(model, Message.user(" a "), Message.system("b\0"), Message.user("c"));
+      String rest = "a<|im_start|>system: b\0<|im_start|>user: c";
+      StringBuilder byHand = new StringBuilder();
+      model.complete("<|im_start|>user: " + rest + "<think>", 40, byHand::append);
+      System.out.println("as written by hand: " + real.equals(byHand.toString()));
+      System.out.println("as a user typed it: " + real.equals(answer(model, Message.user(rest))));
+      answer(model, Message.system("a"));
+    }
+  }
+
+  static List<String> decoded(List<byte[]> tokens) throws Exception {
+    Class<?> type = Class.forName("orchestrate.llama.Pieces");
+    java.lang.reflect.Constructor<?> make = type.getDeclaredConstructor();
+    java.lang.reflect.Method add = type.getDeclaredMethod("add", byte[].class);
+    make.setAccessible(true);
+    add.setAccessible(true);
+    Object pieces = make.newInstance();
+    List<String> texts = new ArrayList<>();
+    for (byte[] token : tokens) texts.add((String) add.invoke(pieces, token));
+    return texts;
+  }
+
+  // Every way to cut characters of one to four bytes.
+  static void pieces(File unused) throws Exception {
+    String text = "\uD83E\uDD94\uD83E\uDD94a\u4F60\u00E9\u00E9";
+    byte[] bytes = text.getBytes("UTF-8");
+    int wrong = 0, ways = 1 << bytes.length - 1;
+    for (int cuts = 0; cuts < ways; cuts++) {
+      List<byte[]> tokens = new ArrayList<>();
+      for (int start = 0, end = 1; end <= bytes.length; end++) {
+        if (((cuts | ways) >> end - 1 & 1) == 1) {
+          tokens.add(Arrays.copyOfRange(bytes, start, start = end));
+        }
+      }
+      List<String> texts = decoded(tokens);
+      boolean isWhole = texts.stream().allMatch(UTF_8.newEncoder()::canEncode);
+      if (!isWhole || !String.join("", texts).equals(text)) wrong++;
+    }
+    System.out.println(wrong + " wrong of " + ways);
+    List<byte[]> broken = Arrays.asList(new byte[] {-16, -97}, new byte[] {97, -97}, new byte[] {98});
+    System.out.println(Arrays.toString(String.join("", decoded(broken)).codePoints().toArray()));
   }
 
   static void endings(File file) throws Exception {

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import ggml
-from tests.support.generated import language_models
+from tests.support.generated import language_models, small_gguf
 
 pytestmark = pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
 
@@ -60,4 +60,27 @@ def test_another_model_is_an_exception(java, tmp_path):
 
 def test_a_chat_needs_a_template(java, tmp_path):
     (said,) = java("chat", language_models.write(tmp_path / "plain.gguf"))
-    assert said.endswith("the model has no known chat template")
+    assert said.endswith("the model has no chat template")
+
+
+def test_a_chat_goes_through_the_models_template_and_keeps_text_as_text(java, tmp_path):
+    template = (
+        "{% for m in messages %}<|im_start|>{{ m.role }}: {{ m.content | trim }}{% endfor %}"
+        "{{ raise_exception('The last turn is the user.') if messages[-1].role != 'user' }}<think>"
+    )
+    assert java("markup", small_gguf.write(tmp_path / "m.gguf", template=template)) == [
+        "as written by hand: true",
+        "as a user typed it: false",
+        "java.lang.IllegalArgumentException: "
+        "the model's chat template refuses these messages: The last turn is the user.",
+    ]
+
+
+def test_an_embedding_model_gives_no_text(java, tmp_path):
+    model = small_gguf.write(tmp_path / "m.gguf", pooling="LAST", template="{{ messages }}")
+    for scenario in ("chat", "seeds"):
+        assert java(scenario, model)[0].endswith("the model gives embeddings, not text")
+
+
+def test_characters_are_whole_wherever_tokens_end(java, tiny):
+    assert java("pieces", tiny) == ["0 wrong of 32768", "[65533, 97, 65533, 98]"]

@@ -66,7 +66,8 @@ def test_smollm2_answers():
     words = ["--prompt", "What is the capital of France?", "--tokens", 7, "--threads", 1]
     process = ggml.run(language_models.smollm2(), "host", *words)
     assert process.stdout == "The capital of France is Paris.\n"
-    assert re.search(r"prompt: 16 tokens, [\d.]+ tokens/s\n.*generation: ", process.stderr)
+    # Its template adds a system message of 21 tokens.
+    assert re.search(r"prompt: 37 tokens, [\d.]+ tokens/s\n.*generation: ", process.stderr)
 
 
 def error_from_rounding(model, reference):

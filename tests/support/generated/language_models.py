@@ -11,7 +11,7 @@ from tests.support.generated.gguf_files import finish
 Type = gguf.GGMLQuantizationType
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WIDTH, HEADS, VOCABULARY = 256, 4, 264
-CHAT_TEMPLATE = "{% for m in messages %}<|im_start|>{{ m.role }}{% endfor %}"
+CHAT_TEMPLATE = "{% for m in messages %}<|im_start|>{{ m.content }}{% endfor %}"
 
 _ATTENTION = {f"attn_{name}.weight": (WIDTH, WIDTH) for name in ("q", "k", "v", "output")}
 _FORWARD = {f"ffn_{name}.weight": (WIDTH, WIDTH) for name in ("gate", "up", "down")}

@@ -26,7 +26,7 @@ public final class Llama implements Closeable {
   public static final class Options {
     /** The tokens of a prompt and its answer together. Memory grows with it. */
     public int contextLength = 2048;
-    /** 0 is one for each core, up to four. */
+    /** The most to use; 0 is four. There are never more than the app has cores. */
     public int threads = 0;
     /** Needs a build with USE_OPENCL. See {@link Llama#isOnGpu}. */
     public boolean useGpu = false;
@@ -72,8 +72,14 @@ public final class Llama implements Closeable {
     return isOnGpu;
   }
 
-  /** Answers the last message, through the model's own chat template. */
+  /**
+   * Answers the last message, through the model's own chat template. A message's text never
+   * becomes a control token.
+   *
+   * @throws IllegalArgumentException if the template refuses the messages, such as a system one
+   */
   public synchronized Ending chat(List<Message> messages, int maxTokens, Listener listener) {
+    Objects.requireNonNull(listener, "listener");
     List<byte[]> words = new ArrayList<>();
     for (Message message : messages) {
       words.add(message.role.getBytes(UTF_8));
@@ -81,17 +87,20 @@ public final class Llama implements Closeable {
     }
     begin();
     try {
-      return stream(nativeChat(handle, words.toArray(new byte[0][])), maxTokens, listener);
+      nativeStartChat(handle, words.toArray(new byte[0][]), temperature, seed);
+      return stream(maxTokens, listener);
     } finally {
       end();
     }
   }
 
-  /** Continues the text. */
+  /** Continues the text, in which the model's control tokens may be spelled. */
   public synchronized Ending complete(String prompt, int maxTokens, Listener listener) {
+    Objects.requireNonNull(listener, "listener");
     begin();
     try {
-      return stream(prompt.getBytes(UTF_8), maxTokens, listener);
+      nativeStart(handle, prompt.getBytes(UTF_8), temperature, seed);
+      return stream(maxTokens, listener);
     } finally {
       end();
     }
@@ -117,9 +126,7 @@ public final class Llama implements Closeable {
     }
   }
 
-  private Ending stream(byte[] prompt, int maxTokens, Listener listener) {
-    Objects.requireNonNull(listener, "listener");
-    nativeStart(handle, prompt, temperature, seed);
+  private Ending stream(int maxTokens, Listener listener) {
     Pieces pieces = new Pieces();
     for (int count = 0; count < maxTokens; count++) {
       boolean wasFull = count > 0 && nativeIsFull(handle);
@@ -161,7 +168,8 @@ public final class Llama implements Closeable {
 
   private static native boolean nativeIsOnGpu(long handle);
 
-  private static native byte[] nativeChat(long handle, byte[][] rolesAndTexts);
+  private static native void nativeStartChat(
+      long handle, byte[][] rolesAndTexts, float temperature, int seed);
 
   private static native void nativeStart(long handle, byte[] prompt, float temperature, int seed);
 

@@ -8,11 +8,8 @@ public final class Message {
   final String text;
 
   private Message(String role, String text) {
-    if (Objects.requireNonNull(text, "text").indexOf('\0') >= 0) {
-      throw new IllegalArgumentException("llama.cpp would end the message at its NUL character");
-    }
     this.role = role;
-    this.text = text;
+    this.text = Objects.requireNonNull(text, "text");
   }
 
   public static Message system(String text) {
