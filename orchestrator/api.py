@@ -25,19 +25,18 @@ if TYPE_CHECKING:
     from orchestrator.audit.inspection import Inspection as Inspection
     from orchestrator.audit.inspection import inspect as inspect
     from orchestrator.audit.render import render_report as render_report
-    from orchestrator.builder.checkup import Check as Check
-    from orchestrator.builder.checkup import doctor as doctor
-    from orchestrator.builder.commands import init_cache as init_cache
-    from orchestrator.builder.compiled_models import CompiledModel as CompiledModel
+    from orchestrator.builder.cmake.commands import init_cache as init_cache
     from orchestrator.builder.describe import describe_plan as describe_plan
-    from orchestrator.builder.model_compilation import CompileOptions as CompileOptions
-    from orchestrator.builder.model_compilation import compile as compile
-    from orchestrator.builder.options import BuildOptions as BuildOptions
+    from orchestrator.builder.doctor import Check as Check
+    from orchestrator.builder.doctor import doctor as doctor
+    from orchestrator.builder.init import init as init
     from orchestrator.builder.pipeline import BuildResult as BuildResult
     from orchestrator.builder.pipeline import build as build
-    from orchestrator.builder.plan import Plan as Plan
-    from orchestrator.builder.planner import plan as plan
-    from orchestrator.builder.scaffold import init as init
+    from orchestrator.builder.plan.compile_models import CompileOptions as CompileOptions
+    from orchestrator.builder.plan.compile_models import compile as compile
+    from orchestrator.builder.plan.options import BuildOptions as BuildOptions
+    from orchestrator.builder.plan.plan import Plan as Plan
+    from orchestrator.builder.plan.planner import plan as plan
     from orchestrator.cache.upkeep import CacheEntry as CacheEntry
     from orchestrator.cache.upkeep import CacheInfo as CacheInfo
     from orchestrator.cache.upkeep import cache_info as cache_info
@@ -49,6 +48,7 @@ if TYPE_CHECKING:
     from orchestrator.errors import GateError as GateError
     from orchestrator.errors import MismatchError as MismatchError
     from orchestrator.errors import OrchestrateError as OrchestrateError
+    from orchestrator.models.compile_cache import CompiledModel as CompiledModel
     from orchestrator.recipe.flag_values import legal_values as legal_values
     from orchestrator.recipe.flags import Flag as Flag
     from orchestrator.recipe.flags import parse_definitions as parse_definitions

@@ -1,1 +1,1 @@
-"""Planning, CMake invocation, the result cache, the gate and staging into dist/."""
+"""From a plan to dist/: compile or reuse, check, then stage."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from orchestrator import __version__
 from orchestrator.audit import Report
-from orchestrator.builder.plan import Plan
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.dist.report import Build, Compiler, Inputs
 
 
@@ -45,7 +45,7 @@ def build_report(
 def describe_plan(plan: Plan) -> dict[str, Any]:
     """Its inputs, the reasons for them, and the exact CMake commands."""
     # CMake's package is slow to import.
-    from orchestrator.builder.commands import cache_variables, commands
+    from orchestrator.builder.cmake.commands import cache_variables, commands
 
     document = Inputs(**_fields(plan)).to_json()
     document["toolchain"]["why"] = plan.toolchain.why

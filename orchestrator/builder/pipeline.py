@@ -7,16 +7,16 @@ from typing import Any
 
 from orchestrator import cache
 from orchestrator.audit import Finding, Report, render_findings
-from orchestrator.builder import results
+from orchestrator.builder.checks.cached import verdict
 from orchestrator.builder.describe import build_report
-from orchestrator.builder.plan import Plan
-from orchestrator.builder.shipped_models import shipped_files
-from orchestrator.builder.verdicts import verdict
+from orchestrator.builder.plan import results
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.cache.hashes import sha256_in
 from orchestrator.dist import layout
 from orchestrator.dist.stage import Delivery, stage
 from orchestrator.dist.transaction import check_destination
 from orchestrator.errors import GateError, SourceChangedError
+from orchestrator.models.native import shipped_files
 from orchestrator.system.files import file_sha256
 from orchestrator.system.progress import SILENT, Progress
 
@@ -60,7 +60,7 @@ def _obtain(plan: Plan, obtained: dict[str, Path], progress: Progress) -> bool:
         obtained[plan.key] = entry
         return True
     # An unchanged build needs none of this, and CMake's package is slow to import.
-    from orchestrator.builder.compile import compile_result
+    from orchestrator.builder.attempt import compile_result
 
     for other in (*plan.all_dependencies(), *plan.host_tools):
         _obtain(other, obtained, progress)

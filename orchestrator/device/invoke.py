@@ -6,12 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from orchestrator import cache
-from orchestrator.builder.data_models import DataModel
-from orchestrator.builder.model_choices import AnyModel, check_runtime, open_model, recipes_for
-from orchestrator.builder.options import BuildOptions
 from orchestrator.builder.pipeline import BuildResult, build_in_cache
-from orchestrator.builder.plan import Plan
-from orchestrator.builder.shipped_models import model_library
+from orchestrator.builder.plan.options import BuildOptions
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.device.comparison import compare
 from orchestrator.device.invocation import Invocation
 from orchestrator.device.launch import (
@@ -31,6 +28,9 @@ from orchestrator.errors import (
     UsageError,
     nearest,
 )
+from orchestrator.models.data import DataModel
+from orchestrator.models.flags import AnyModel, check_runtime, open_model, recipes_for
+from orchestrator.models.native import model_library
 from orchestrator.recipe.load import LoadedRecipe
 from orchestrator.runtimes.needs import Need
 from orchestrator.runtimes.recipes import builtin_suppliers, recipe_suppliers

@@ -8,15 +8,15 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from orchestrator.android.abi import HOST, parse_abis
-from orchestrator.builder.data_models import DataModel
-from orchestrator.builder.options import BuildOptions
 from orchestrator.builder.pipeline import BuildResult
-from orchestrator.builder.plan import Plan
-from orchestrator.builder.planner import plan, plan_for_models
+from orchestrator.builder.plan.options import BuildOptions
+from orchestrator.builder.plan.plan import Plan
+from orchestrator.builder.plan.planner import plan, plan_for_models
 from orchestrator.device import adb
 from orchestrator.device.local import Host, Qemu
 from orchestrator.device.target import OnLine, Target, ignore
 from orchestrator.errors import RecipeError, UsageError
+from orchestrator.models.data import DataModel
 from orchestrator.recipe.flags import explicit_flags
 from orchestrator.recipe.load import LoadedRecipe
 from orchestrator.runtimes import DEFAULT_RUNTIME, runtime_built_by

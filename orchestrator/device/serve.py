@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from orchestrator import cache
-from orchestrator.builder.options import BuildOptions
 from orchestrator.builder.pipeline import build_in_cache
+from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.device.launch import execute, plan_runner, runner_files, runner_of, select_target
 from orchestrator.device.target import OnLine, ignore
 from orchestrator.errors import DeviceError, UsageError

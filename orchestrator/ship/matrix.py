@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from orchestrator import cache
-from orchestrator.builder.plan import Plan
+from orchestrator.builder.plan.plan import Plan
 
 
 def matrix(plans: Sequence[Plan]) -> list[dict[str, str]]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from orchestrator.audit import Finding
-from orchestrator.builder.model_stamp import source_of
 from orchestrator.dist import layout
 from orchestrator.errors import InputError
 from orchestrator.formats.binary import read_file
 from orchestrator.formats.elf import Elf
 from orchestrator.formats.elf_constants import STT_OBJECT
+from orchestrator.models.stamp import source_of
 from orchestrator.ship.release import Release
 
 _LARGEST_POINTER = 8

@@ -6,7 +6,7 @@ import struct
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from orchestrator.builder.plan import PROJECT_INCLUDE
+from orchestrator.builder.plan.plan import PROJECT_INCLUDE
 from orchestrator.formats.elf import Elf
 from orchestrator.toolchain.embedded import ndk_only_headers, shared_cxx_library
 from tests.support.android import run_on

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from orchestrator.builder.options import BuildOptions
 from orchestrator.builder.pipeline import build_in_cache
-from orchestrator.builder.planner import plan
+from orchestrator.builder.plan.options import BuildOptions
+from orchestrator.builder.plan.planner import plan
 from orchestrator.recipe.load import load_recipe
 from orchestrator.system.progress import SILENT
 from tests.support.android import run_on

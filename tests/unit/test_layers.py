@@ -82,10 +82,11 @@ def test_a_runtime_is_reached_only_through_the_dict():
     assert reaching == {"api", "runtimes"}
 
 
-def test_modules_that_share_a_name_do_the_same_job():
+def test_modules_share_only_names_that_their_folders_explain():
     """A command is named after what it calls, and each runtime's folder has the same parts."""
     folders = defaultdict(set)
     for module, file in FILES.items():
         if layer(module) != "cli" and RUNTIMES.keys().isdisjoint(module.split(".")[:2]):
             folders[module.rpartition(".")[2]].add(file.parent)
-    assert {name for name, places in folders.items() if len(places) > 1} == {"options"}
+    shared = {name for name, places in folders.items() if len(places) > 1}
+    assert shared == {"errors", "flags", "inputs", "models", "options"}

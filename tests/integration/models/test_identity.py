@@ -7,8 +7,8 @@ import onnx.parser
 import pytest
 
 from orchestrator import api
-from orchestrator.builder.shipped_models import open_compiled, portable_name
 from orchestrator.errors import InputError
+from orchestrator.models.native import open_compiled, portable_name
 from tests.released.model import dense
 from tests.support import models
 from tests.support.shipping import merge

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from orchestrator.builder.options import BuildOptions
+from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.device.invoke import Invocation, run
 from orchestrator.device.launch import Outcome, plan_runner, select_target
 from orchestrator.errors import UsageError

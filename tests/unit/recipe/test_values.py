@@ -3,7 +3,7 @@
 import pytest
 
 from orchestrator import api
-from orchestrator.builder.commands import init_cache
+from orchestrator.builder.cmake.commands import init_cache
 from orchestrator.errors import UsageError
 
 RECIPE = """

@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from orchestrator import api
-from orchestrator.builder.planned_source import plan_source
+from orchestrator.builder.plan.source import plan_source
 from orchestrator.errors import DownloadError, RecipeError, UsageError
 from orchestrator.ship import sbom
 from orchestrator.sources import Archive, debian, unpack

@@ -7,7 +7,7 @@ import traceback
 import pytest
 
 from orchestrator import api
-from orchestrator.builder.planned_source import plan_source
+from orchestrator.builder.plan.source import plan_source
 from orchestrator.errors import OrchestrateError, masked, without_credentials
 from orchestrator.sources import Archive, Commit, unpack
 from orchestrator.sources.index import _pip_settings

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from orchestrator import cache
-from orchestrator.builder.compiled_models import (
+from orchestrator.builder.plan.options import BuildOptions
+from orchestrator.builder.plan.targets import abis_and_level, toolchain_request
+from orchestrator.dist.transaction import check_destination
+from orchestrator.errors import UsageError
+from orchestrator.models.compile_cache import (
     CompiledModel,
     compile_in_cache,
     deliver,
     is_compilable,
 )
-from orchestrator.builder.options import BuildOptions
-from orchestrator.builder.targets import abis_and_level, toolchain_request
-from orchestrator.dist.transaction import check_destination
-from orchestrator.errors import UsageError
 from orchestrator.recipe.load import LoadedRecipe
 from orchestrator.runtimes.recipes import load_recipe
 from orchestrator.system.progress import SILENT, Progress

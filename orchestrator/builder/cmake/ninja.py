@@ -6,7 +6,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from orchestrator.builder.commands import NINJA
+from orchestrator.builder.cmake.commands import NINJA
 
 
 def _tool(build: Path, *words: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from orchestrator.android.abi import HIGHEST_API, LOWEST_API, parse_abis
-from orchestrator.builder.options import BuildOptions
+from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.errors import UsageError, nearest
 from orchestrator.recipe.load import LoadedRecipe
 from orchestrator.toolchain.select import ToolchainRequest

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.android.abi import HOST
 from orchestrator.audit import Finding, Severity
-from orchestrator.builder.file_api import Target
-from orchestrator.builder.plan import Plan
+from orchestrator.builder.cmake.file_api import Target
+from orchestrator.builder.plan.plan import Plan
 
 MOST_SHOWN = 5
 _LONGEST_WARNING = 240

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from orchestrator.android.abi import HOST
-from orchestrator.builder.commands import build_folder, install_prefix
-from orchestrator.builder.debug_symbols import with_symbols
-from orchestrator.builder.file_api import SHARED_KINDS, Target
-from orchestrator.builder.plan import Plan
+from orchestrator.builder.cmake.commands import build_folder, install_prefix
+from orchestrator.builder.cmake.debug_symbols import with_symbols
+from orchestrator.builder.cmake.file_api import SHARED_KINDS, Target
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.dist import layout
 from orchestrator.errors import RecipeError
 from orchestrator.formats.elf import Elf

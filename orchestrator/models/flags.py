@@ -4,12 +4,12 @@ import glob
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from orchestrator.builder.compiled_models import is_compilable
-from orchestrator.builder.data_models import DataModel, owner_of, read_header, with_its_files
-from orchestrator.builder.shipped_models import ModelFile, open_compiled
 from orchestrator.errors import FormatError, InputError, RecipeError
 from orchestrator.formats.sniff import describe
 from orchestrator.formats.views import open_view
+from orchestrator.models.compile_cache import is_compilable
+from orchestrator.models.data import DataModel, owner_of, read_header, with_its_files
+from orchestrator.models.native import ModelFile, open_compiled
 from orchestrator.recipe.flags import Flag
 from orchestrator.recipe.load import DEFAULT_FILE, LoadedRecipe
 from orchestrator.recipe.schema import ALL

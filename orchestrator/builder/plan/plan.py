@@ -8,11 +8,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 from orchestrator import cache
-from orchestrator.builder import results
-from orchestrator.builder.data_models import DataModel
-from orchestrator.builder.options import BuildOptions
-from orchestrator.builder.planned_source import PlannedSource, plan_source
-from orchestrator.builder.shipped_models import ModelFile
+from orchestrator.builder.plan import results
+from orchestrator.builder.plan.options import BuildOptions
+from orchestrator.builder.plan.source import PlannedSource, plan_source
+from orchestrator.models.data import DataModel
+from orchestrator.models.native import ModelFile
 from orchestrator.recipe.configuration import Configuration
 from orchestrator.recipe.flags import Flag
 from orchestrator.recipe.load import LoadedRecipe
@@ -21,7 +21,7 @@ from orchestrator.system.files import file_sha256
 from orchestrator.toolchain.host import tool_identity
 from orchestrator.toolchain.select import Toolchain
 
-PROJECT_INCLUDE = Path(__file__).with_name("project.cmake")
+PROJECT_INCLUDE = Path(__file__).parents[1] / "cmake" / "project.cmake"
 # Raise this when a change to the Python code gives other bytes for the same inputs.
 _RESULT_VERSION = 2
 
@@ -148,7 +148,7 @@ class Plan:
 
 @once
 def _driver_fingerprint() -> str:
-    shaping = ["project.cmake", "commands.py", "collect.py", "../formats/strip.py"]
+    shaping = ["project.cmake", "commands.py", "collect.py", "../../formats/strip.py"]
     shaping += ["debug_symbols.py", "unstripped_link.py"]
     hashes = [file_sha256(PROJECT_INCLUDE.parent / name) for name in shaping]
     return cache.digest(_RESULT_VERSION, version("cmake"), hashes)

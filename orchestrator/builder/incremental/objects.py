@@ -13,9 +13,9 @@ from functools import cache as once
 from pathlib import Path
 
 from orchestrator import cache
-from orchestrator.builder.clues import option_values, paths_in, searched_folders
-from orchestrator.builder.graph import read_inputs
-from orchestrator.builder.probes import files_in
+from orchestrator.builder.cmake.ninja import read_inputs
+from orchestrator.builder.incremental.references import option_values, paths_in, searched_folders
+from orchestrator.builder.plan.fingerprints import files_in
 from orchestrator.cache.hashes import Hashes, walk
 from orchestrator.system.files import changed_ns, read_table, remove, write_json
 

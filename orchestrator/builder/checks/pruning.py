@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from orchestrator.audit import Finding
 from orchestrator.audit.wording import listing
-from orchestrator.builder.plan import Plan
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.formats.elf import Elf
 from orchestrator.recipe.flags import Flag
 from orchestrator.recipe.schema import ALL

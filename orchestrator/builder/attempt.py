@@ -9,15 +9,16 @@ from pathlib import Path
 
 from orchestrator import cache
 from orchestrator.audit import Finding
-from orchestrator.builder import commands, debug_symbols, file_api, graph, results, workspace
-from orchestrator.builder.collect import collect
-from orchestrator.builder.diagnosis import explain_failure
-from orchestrator.builder.losses import losses
-from orchestrator.builder.objects import Objects
-from orchestrator.builder.omissions import beyond_the_source, left_out
-from orchestrator.builder.plan import Plan
-from orchestrator.builder.probes import UNKNOWN, Prober
-from orchestrator.builder.reads import Reads, recipe_wants, system_folders
+from orchestrator.builder.checks.errors import explain_failure
+from orchestrator.builder.checks.excluded_files import beyond_the_source, left_out
+from orchestrator.builder.checks.warnings import losses
+from orchestrator.builder.cmake import commands, debug_symbols, file_api, ninja, workspace
+from orchestrator.builder.cmake.collect import collect
+from orchestrator.builder.incremental.inputs import Reads, recipe_wants, system_folders
+from orchestrator.builder.incremental.objects import Objects
+from orchestrator.builder.plan import results
+from orchestrator.builder.plan.fingerprints import UNKNOWN, Prober
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.cache.hashes import Hashes
 from orchestrator.sources.demand import Want
 from orchestrator.system.files import read_table, write_json
@@ -114,7 +115,7 @@ class _Attempt:
     def _compile(self, reads: Reads) -> bool:
         """False if an object that was put back proved outdated."""
         workspace.settle_times(self._plan, self._memo)
-        steps = graph.read_commands(self._build)
+        steps = ninja.read_commands(self._build)
         if self._plan.options.fresh:
             self._objects.forget()
         self._objects.restore(steps)
@@ -125,7 +126,7 @@ class _Attempt:
             with suppress(OSError):
                 self._objects.keep(steps, self._start_ns)
             raise
-        reads.add_steps(steps, graph.read_inputs(self._build))
+        reads.add_steps(steps, ninja.read_inputs(self._build))
         is_sound = self._objects.keep(steps, self._start_ns)
         self._memo.save()
         return is_sound

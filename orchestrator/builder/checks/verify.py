@@ -8,8 +8,8 @@ from orchestrator.android.abi import HOST
 from orchestrator.audit import AuditOptions, Finding, Report, audit
 from orchestrator.audit.findings import Level
 from orchestrator.audit.rules import cautions
-from orchestrator.builder.cuts import cut_findings
-from orchestrator.builder.plan import Plan
+from orchestrator.builder.checks.pruning import cut_findings
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.dist import layout
 from orchestrator.formats.binary import read_file
 from orchestrator.formats.elf import Elf

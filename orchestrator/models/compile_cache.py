@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator import cache
-from orchestrator.builder.data_models import read_header, with_its_files
-from orchestrator.builder.model_stamp import stamp
-from orchestrator.builder.shipped_models import library_name_for, portable_name
 from orchestrator.cache.hashes import Hashes
 from orchestrator.dist.transaction import check_destination
 from orchestrator.errors import FormatError, InputError, SourceChangedError
 from orchestrator.formats.sniff import LFS_POINTER, WEB_PAGE, describe
 from orchestrator.formats.views import open_view
+from orchestrator.models.data import read_header, with_its_files
+from orchestrator.models.native import library_name_for, portable_name
+from orchestrator.models.stamp import stamp
 from orchestrator.runtimes import COMPILER, DEFAULT_RUNTIME
 from orchestrator.runtimes.compiling import Agreement, Job, Summary, Tensor
 from orchestrator.system import files

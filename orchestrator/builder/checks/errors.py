@@ -12,8 +12,8 @@ from orchestrator.android.platform import device_symbols
 from orchestrator.audit import Finding
 from orchestrator.audit.rules.families import explain_symbol
 from orchestrator.audit.rules.lapack_symbols import FUNCTION_OF_HEADER, lapack_build_for
-from orchestrator.builder import commands, file_api
-from orchestrator.builder.plan import Plan
+from orchestrator.builder.cmake import commands, file_api
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.errors import CompileError
 from orchestrator.runtimes.recipes import builtin_suppliers, recipe_suppliers
 from orchestrator.system.process import failed_steps, first_error

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Literal
 
 from orchestrator.android.abi import HOST
-from orchestrator.builder.commands import CMAKE, NINJA, check_cache_path
-from orchestrator.builder.options import BuildOptions
-from orchestrator.builder.targets import toolchain_request
+from orchestrator.builder.cmake.commands import CMAKE, NINJA, check_cache_path
+from orchestrator.builder.plan.options import BuildOptions
+from orchestrator.builder.plan.targets import toolchain_request
 from orchestrator.cache import cache_root
 from orchestrator.errors import OrchestrateError, ToolchainError, without_credentials
 from orchestrator.runtimes.recipes import load_recipe

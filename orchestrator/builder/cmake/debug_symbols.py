@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from orchestrator.audit import Finding
-from orchestrator.builder import unstripped_link
-from orchestrator.builder.file_api import Target
+from orchestrator.builder.cmake import unstripped_link
+from orchestrator.builder.cmake.file_api import Target
 from orchestrator.formats.elf import Elf
 
 LAUNCHER = (Path(sys.executable).as_posix(), "-IS", Path(unstripped_link.__file__).as_posix())

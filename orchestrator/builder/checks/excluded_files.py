@@ -4,8 +4,8 @@ import os
 from collections.abc import Collection, Iterator
 
 from orchestrator.audit import Finding, Severity
-from orchestrator.builder.plan import Plan
-from orchestrator.builder.planned_source import PlannedSource
+from orchestrator.builder.plan.plan import Plan
+from orchestrator.builder.plan.source import PlannedSource
 from orchestrator.sources.demand import Want, asked_for, is_inside
 
 

@@ -8,21 +8,21 @@ from pathlib import Path
 
 from orchestrator import cache
 from orchestrator.android.abi import ABIS, HOST
-from orchestrator.builder.data_models import DataModel
-from orchestrator.builder.model_choices import (
+from orchestrator.builder.plan.compile_models import compiled_for_build
+from orchestrator.builder.plan.options import BuildOptions
+from orchestrator.builder.plan.plan import Plan
+from orchestrator.builder.plan.source import plan_source
+from orchestrator.builder.plan.targets import abis_and_level, toolchain_request
+from orchestrator.errors import RecipeError
+from orchestrator.models.data import DataModel
+from orchestrator.models.flags import (
     AnyModel,
     check_runtime,
     flags_for,
     open_models,
     recipes_for,
 )
-from orchestrator.builder.model_compilation import compiled_for_build
-from orchestrator.builder.options import BuildOptions
-from orchestrator.builder.plan import Plan
-from orchestrator.builder.planned_source import plan_source
-from orchestrator.builder.shipped_models import ModelFile, models_for, twin_digests
-from orchestrator.builder.targets import abis_and_level, toolchain_request
-from orchestrator.errors import RecipeError
+from orchestrator.models.native import ModelFile, models_for, twin_digests
 from orchestrator.recipe.configuration import Configuration
 from orchestrator.recipe.flags import Flag, explicit_flags, left_to_other_abis, resolve_flags
 from orchestrator.recipe.load import LoadedRecipe, load_recipe

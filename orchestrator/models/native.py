@@ -13,13 +13,13 @@ from orchestrator import cache
 from orchestrator.android.abi import ABIS, HOST, abi_of_machine
 from orchestrator.android.libraries import DESKTOP
 from orchestrator.android.platform import public_libraries
-from orchestrator.builder.model_stamp import source_of
 from orchestrator.dist import layout
 from orchestrator.errors import FormatError, InputError, SourceChangedError, UsageError
 from orchestrator.formats.binary import read_file
 from orchestrator.formats.elf import Elf
 from orchestrator.formats.elf_objects import ET_REL
 from orchestrator.formats.views import open_view
+from orchestrator.models.stamp import source_of
 from orchestrator.runtimes import DEFAULT_RUNTIME, read_model, runtime_with_weights
 from orchestrator.runtimes.protocol import DataFile, Model, NativeModels
 from orchestrator.runtimes.weights import weights_on_disk

@@ -9,11 +9,12 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator import cache
-from orchestrator.builder import clues, commands, debug_symbols, file_api
-from orchestrator.builder.plan import PROJECT_INCLUDE, Plan
-from orchestrator.builder.planned_source import GIT, PlannedSource
-from orchestrator.builder.probes import Probe
-from orchestrator.builder.trace import read_trace
+from orchestrator.builder.cmake import commands, debug_symbols, file_api
+from orchestrator.builder.incremental import references
+from orchestrator.builder.incremental.trace import read_trace
+from orchestrator.builder.plan.fingerprints import Probe
+from orchestrator.builder.plan.plan import PROJECT_INCLUDE, Plan
+from orchestrator.builder.plan.source import GIT, PlannedSource
 from orchestrator.sources.demand import Want, mentions
 
 _LARGEST_SCRIPT = 1 << 20
@@ -52,7 +53,7 @@ def recipe_paths(plan: Plan) -> set[str]:
     words = (word for value in values for word in (value if isinstance(value, tuple) else [value]))
     return {
         *(f"{plan.source_folder(source)}/{path}" for source, path in named if source),
-        *(path for word in words for path in clues.paths_in_word(str(word))),
+        *(path for word in words for path in references.paths_in_word(str(word))),
     }
 
 
@@ -91,7 +92,7 @@ class Reads:
         self.paths = self.trace.paths.union(self._code, self._found, recipe_paths(plan))
         self._scripts = [_text(path, _LARGEST_SCRIPT) for path in self.trace.handed_over]
         self._scripts += self.trace.command_lines
-        self.paths.update(*map(clues.paths_in, self._scripts))
+        self.paths.update(*map(references.paths_in, self._scripts))
         self._searched: set[str] = set()
         self._texts = list(self._scripts)
         self._mentions = once(mentions)
@@ -99,8 +100,10 @@ class Reads:
     def add_steps(self, steps: Mapping[str, str], inputs: Mapping[str, Sequence[str]]) -> None:
         """Ninja's commands, and what they read."""
         lines = [command for output, command in steps.items() if (self._build / output).is_file()]
-        self.paths.update(*map(clues.paths_in, lines), *map(clues.linked_libraries, lines))
-        self._searched.update(*map(clues.searched_folders, lines))
+        self.paths.update(
+            *map(references.paths_in, lines), *map(references.linked_libraries, lines)
+        )
+        self._searched.update(*map(references.searched_folders, lines))
         read: set[str] = set().union(*inputs.values())
         self.paths |= read
         pinned = (f"{s.folder}{os.sep}" for s in self._plan.sources if not s.is_users)
@@ -112,7 +115,7 @@ class Reads:
         texts = [_text(path) for path in own]
         self._texts += texts
         if any(".inc" in text and re.search(r"\.incbin|\.include\b", text) for text in texts):
-            self.paths.update(*map(clues.paths_in, texts))
+            self.paths.update(*map(references.paths_in, texts))
 
     def add_failure(self, output: str) -> None:
         self._texts.append(output)
@@ -158,9 +161,9 @@ class Reads:
         return {Path(file).as_posix() for file in outside}
 
     def _variables(self) -> set[str]:
-        names = set[str]().union(*map(clues.variables_in_script, self._scripts))
+        names = set[str]().union(*map(references.variables_in_script, self._scripts))
         for file in self._code:
-            found = clues.variables_in_cmake(_text(file))
+            found = references.variables_in_cmake(_text(file))
             is_foreign = file.startswith(self._foreign)
             names |= {name for name in found if not (is_foreign and _AMBIENT.fullmatch(name))}
         if "*" in names:

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from orchestrator import cache
-from orchestrator.builder import commands, file_api
-from orchestrator.builder.plan import Plan
+from orchestrator.builder.cmake import commands, file_api
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.cache.hashes import Hashes, Listing, walk
 from orchestrator.dist import layout
 from orchestrator.sources.demand import Want

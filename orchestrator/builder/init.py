@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator import cache
-from orchestrator.builder import commands, file_api
-from orchestrator.builder.compile import configured
-from orchestrator.builder.options import BuildOptions
-from orchestrator.builder.planner import plan
+from orchestrator.builder.attempt import configured
+from orchestrator.builder.cmake import commands, file_api
+from orchestrator.builder.plan.options import BuildOptions
+from orchestrator.builder.plan.planner import plan
 from orchestrator.dist.names import plain_name
 from orchestrator.errors import InputError, UsageError
 from orchestrator.formats.toml_text import toml_key, toml_value

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Protocol, TypedDict
 
 from orchestrator import cache
-from orchestrator.builder.planned_source import GIT, PlannedSource
-from orchestrator.builder.probes import UNKNOWN, Probe, Prober
+from orchestrator.builder.plan.fingerprints import UNKNOWN, Probe, Prober
+from orchestrator.builder.plan.source import GIT, PlannedSource
 from orchestrator.cache import store
 from orchestrator.cache.hashes import Hashes
 from orchestrator.sources.demand import Want

@@ -13,8 +13,8 @@ import ninja
 
 from orchestrator import cache
 from orchestrator.android.abi import HOST
-from orchestrator.builder.plan import PROJECT_INCLUDE, Plan
-from orchestrator.builder.planned_source import PlannedSource
+from orchestrator.builder.plan.plan import PROJECT_INCLUDE, Plan
+from orchestrator.builder.plan.source import PlannedSource
 from orchestrator.errors import RecipeError, ToolchainError, UsageError
 from orchestrator.recipe.consistency import HOST_TOOLS, SOURCE_REFERENCE
 from orchestrator.recipe.values import DefineValue
@@ -141,7 +141,7 @@ def launcher(plan: Plan) -> tuple[str, ...]:
     program = Path(path).absolute()
     if program.stem not in ("ccache", "sccache"):
         return (program.as_posix(),)
-    script = Path(__file__).with_name("cached_compile.py")
+    script = Path(__file__).with_name("launcher.py")
     return (Path(sys.executable).as_posix(), "-IS", script.as_posix(), program.as_posix())
 
 

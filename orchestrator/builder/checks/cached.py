@@ -8,7 +8,7 @@ from typing import Any
 
 from orchestrator import cache
 from orchestrator.audit.findings import AbiSummary, Finding, Level, Report
-from orchestrator.builder.plan import Plan
+from orchestrator.builder.plan.plan import Plan
 from orchestrator.cache.hashes import MEMO_FOLDER, walk
 from orchestrator.system.files import changed_ns, read_table, write_json
 from orchestrator.system.resources import PACKAGE_DIR, RECIPES_DIR
@@ -51,7 +51,7 @@ def verdict(
     if not plan.options.fresh and stored.get("check") == cache.digest(key, stored.get("report")):
         return _report(stored["report"])
     # The audit's rules are slow to import.
-    from orchestrator.builder.gate import gate
+    from orchestrator.builder.checks.verify import gate
 
     fields = asdict(report := gate(plan, files, kept))
     with suppress(OSError):

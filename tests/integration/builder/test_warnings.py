@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from orchestrator.builder.losses import MOST_SHOWN
+from orchestrator.builder.checks.warnings import MOST_SHOWN
 from tests.support.projects import define
 
 GENERATOR = '#include <stdio.h>\nint main(void) { puts("const char* g = \\"MARK_G\\";"); }'

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from orchestrator.builder.clues import paths_in_word
+from orchestrator.builder.incremental.references import paths_in_word
 
 _INERT = {"message", "option", "project", "function", "macro", "string", "cmake_policy"}
 _RUNS = {"execute_process", "add_custom_command", "add_custom_target"}

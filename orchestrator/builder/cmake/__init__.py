@@ -1,0 +1,1 @@
+"""Driving CMake and Ninja, and gathering what they made."""
