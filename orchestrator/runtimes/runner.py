@@ -19,7 +19,7 @@ class Failure(NamedTuple):
 
 
 class Runner:
-    """Each runtime derives its own. Its command line is that of runtime_src/runner/program.h."""
+    """Each runtime derives its own. runtime_src/common/runner/program.h has its command line."""
 
     program: str
     takes: Collection[str] = ("inputs", "outputs", "repeat", "threads")

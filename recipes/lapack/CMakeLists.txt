@@ -20,7 +20,7 @@ include(cmake/routines.cmake)
 include(cmake/unity.cmake)
 
 if(NOT ALL_ROUTINES)
-  keep_only_needed(${default_routines} ${EXTRA_ROUTINES})
+  keep_only_needed(${EXTRA_ROUTINES})
 endif()
 
 add_library(liblapack STATIC src/lamch.c)

@@ -6,8 +6,8 @@ option(EXPORT_GGML "Export ggml's functions too")
 
 # Where the project is copied to, and cut.
 set(TREE "${PROJECT_BINARY_DIR}/tree")
-set(PYTHON "${CMAKE_COMMAND}" -E env --unset=PYTHONHOME "PYTHONPATH=${GGML_SUPPORT_DIR}/scripts"
-           "${ORCHESTRATE_PYTHON}" -BS)
+set(SCRIPT_FOLDERS "${GGML_SUPPORT_DIR}/scripts")
+include("${CUT_SUPPORT_DIR}/cut.cmake")
 
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
 set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
@@ -22,16 +22,6 @@ set(GGML_OPENMP OFF)
 add_compile_options(-g1 -ffunction-sections -fdata-sections)
 
 include("${GGML_SUPPORT_DIR}/cpu_levels.cmake")
-
-# What the script says is the error if it fails, and else a warning.
-function(run_script script)
-  execute_process(COMMAND ${PYTHON} "${script}" ${ARGN} RESULT_VARIABLE failed ERROR_VARIABLE said)
-  if(failed)
-    message(FATAL_ERROR "${said}")
-  elseif(said)
-    message(WARNING "${said}")
-  endif()
-endfunction()
 
 function(copy_project folder)
   if(NOT EXISTS "${folder}/CMakeLists.txt")

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from source_edits import LEFT_OUT, chosen, edit, give_up, read, report, without_comments, write
+from cxx_text import without_comments
+from selection import chosen, keeps_all, reachable, report
+from source_edits import LEFT_OUT, edit, give_up, read, write
 
 FLAG = "ARCHITECTURES"
 _NAME = re.compile(r'(\{ *(LLM_ARCH_\w+), *")([^"(]+)"')
@@ -30,14 +32,15 @@ def _needed_files(source: Path) -> set[Path]:
         path: classes.keys() & re.findall(r"(\w+)(?:<\w+>)?::", " ".join(_DEFINITION.findall(text)))
         for path, text in texts.items()
     }
-    reached = _words(" ".join(without_comments(read(path)) for path in source.glob("*.cpp")))
-    while True:
-        files = {path for path, own in owners.items() if not own or own & reached}
-        more = [_words(texts[path]) for path in files]
-        more += [words for name, words in classes.items() if name in reached]
-        if reached.issuperset(found := set().union(*more)):
-            return files
-        reached |= found
+    callers = [without_comments(read(path)) for path in source.glob("*.cpp")]
+    callers += [texts[path] for path, own in owners.items() if not own]
+
+    def named_by(name: str) -> set[str]:
+        members = " ".join(texts[path] for path, own in owners.items() if name in own)
+        return classes.keys() & (classes[name] | _words(members))
+
+    reached = reachable(classes.keys() & _words(" ".join(callers)), named_by)
+    return {path for path, own in owners.items() if not own or own & reached}
 
 
 def _without_makers(text: str, cut: Collection[str]) -> str:
@@ -49,7 +52,7 @@ def _without_makers(text: str, cut: Collection[str]) -> str:
 
 
 def cut_architectures(source: Path, asked: Sequence[str], build_folder: Path) -> None:
-    if "all" in map(str.lower, asked):
+    if keeps_all(asked):
         return
     table, model = source / "llama-arch.cpp", source / "llama-model.cpp"
     if not all(path.is_file() for path in (table, model, source / "models/models.h")):

@@ -4,16 +4,7 @@ project(ncnn_runtime LANGUAGES C CXX)
 set(NCNN_DIR "" CACHE PATH "ncnn's sources")
 set(LAYERS "all" CACHE STRING "The layers to keep")
 
-# Runs scripts/<name>.py. What it says when it fails is the error.
-function(run_script name)
-  execute_process(
-    COMMAND "${ORCHESTRATE_PYTHON}" -BES "${PROJECT_SOURCE_DIR}/scripts/${name}.py" ${ARGN}
-    RESULT_VARIABLE failed ERROR_VARIABLE said)
-  if(failed)
-    message(FATAL_ERROR "${said}")
-  endif()
-endfunction()
-
+include("${CUT_SUPPORT_DIR}/cut.cmake")
 include(cmake/options.cmake)
 
 set(off NCNN_BENCHMARK NCNN_INT8 NCNN_WEIGHT_QUANT NCNN_BF16 NCNN_VULKAN)
@@ -22,7 +13,8 @@ foreach(option IN LISTS off)
     list(REMOVE_ITEM off ${option})
   endif()
 endforeach()
-run_script(cut "${NCNN_DIR}/src" "${PROJECT_BINARY_DIR}" --off ${off} --layers ${LAYERS})
+run_script("${PROJECT_SOURCE_DIR}/scripts/cut.py" "${NCNN_DIR}/src" "${PROJECT_BINARY_DIR}"
+           --off ${off} --layers ${LAYERS})
 include("${PROJECT_BINARY_DIR}/layers.cmake")
 
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -32,5 +24,5 @@ add_subdirectory("${NCNN_DIR}" ncnn)
 include(cmake/library.cmake)
 add_subdirectory(runner)
 
-run_script(public_headers "${NCNN_DIR}/src" "${PROJECT_BINARY_DIR}/ncnn/src"
-           "${PROJECT_BINARY_DIR}/include/ncnn")
+run_script("${PROJECT_SOURCE_DIR}/scripts/public_headers.py" "${NCNN_DIR}/src"
+           "${PROJECT_BINARY_DIR}/ncnn/src" "${PROJECT_BINARY_DIR}/include/ncnn")

@@ -33,7 +33,7 @@ def seeds():
 def _program():
     if not shutil.which("g++"):
         pytest.skip("needs g++")
-    runner, program = RUNTIME_SRC_DIR / "runner", Path(_SCRATCH.name, "driver")
+    runner, program = RUNTIME_SRC_DIR / "common/runner", Path(_SCRATCH.name, "driver")
     checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover", "-D_GLIBCXX_ASSERTIONS"]
     sources = [Path(__file__).with_name("npy_driver.cc"), runner / "npy.cc"]
     command = ["g++", "-std=c++20", *checks, f"-I{runner}", *sources, "-o", program]

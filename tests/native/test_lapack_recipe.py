@@ -45,7 +45,8 @@ def test_nothing_installed_names_a_path_of_the_build(abi):
 def test_an_unknown_extra_routine_is_named(abi, tmp_path):
     with pytest.raises(OrchestrateError) as raised:
         installed(abi, with_extra(tmp_path, ["dgesvq"]))
-    assert "dgesvq, which is not in BLAS or LAPACK" in " ".join(raised.value.detail.split())
+    said = " ".join(raised.value.detail.split())
+    assert "dgesvq, which this release lacks. Did you mean dgesv" in said
 
 
 @pytest.mark.full

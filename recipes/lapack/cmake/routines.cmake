@@ -1,47 +1,11 @@
 # Which routines a build holds: those asked for, and all that they call.
 
-function(add_default_routines precisions)
-  foreach(precision IN LISTS precisions)
-    list(TRANSFORM ARGN PREPEND ${precision} OUTPUT_VARIABLE routines)
-    list(APPEND default_routines ${routines})
-  endforeach()
-  set(default_routines ${default_routines} PARENT_SCOPE)
-endfunction()
-
-add_default_routines("s;d;c;z" axpy copy geev gels gelsd gelss gelsy gemm geqrf gesdd gesv getrf
-                     getri getrs potrf potri potrs sytrf sytrs trsm)
-add_default_routines("s;d" dot gemv orgqr ormqr scal syev syevd)
-add_default_routines("c;z" dotc dotu heev heevd hetrf hetrs swap ungqr unmqr)
-
-# OpenBLAS calls through macros, so the calls of its own LAPACK routines are listed here.
-set(gesv_calls getrf getrs)
-set(getrf_calls getf2 laswp trsm)
-set(getrs_calls laswp trsm trsv)
-set(potrf_calls potf2 trsm syrk)
-set(lauum_calls lauu2 trmm syrk)
-set(trtri_calls trti2 trmm trsm)
-set(trti2_calls trmv)
-set(laed3_calls laed4 lacpy laset copy gemm nrm2)
+include("${CUT_SUPPORT_DIR}/cut.cmake")
 
 # Every BLAS routine is made of these kernels. Its other objects are named <routine>_<variant>.
 set(level1 "amax|amin|asum|axpyc?|copy|dot[cu]?|ger[cduv]?|nrm2|rot|scal|swap")
 set(always_needed "^(i?[sdcz]+(${level1})_k|[sdcz]gem[mv]_|cpuid|lsame|setparam)")
 set(never_needed "_small_|_batch|_direct")
-
-function(calls_of routine result)
-  if(DEFINED source_of_${routine})
-    # f2c declares each routine that a file calls; comments name them in capitals.
-    read_translated("${source_of_${routine}}" preamble body)
-    string(REGEX MATCHALL "[a-z][a-z0-9_]*_\\(" calls "${body}")
-    list(REMOVE_DUPLICATES calls)
-    list(TRANSFORM calls REPLACE "_\\($" "")
-  elseif(routine MATCHES "^([sdcz])(.*)")
-    set(calls ${${CMAKE_MATCH_2}_calls})
-    list(TRANSFORM calls PREPEND ${CMAKE_MATCH_1})
-    list(TRANSFORM calls REPLACE "^([cz])syrk" "\\1herk")
-  endif()
-  set(${result} ${calls} PARENT_SCOPE)
-endfunction()
 
 # The table that picks kernels at load time names every kernel; those left out become null.
 function(weaken_in_table target)
@@ -55,35 +19,26 @@ function(weaken_in_table target)
                               PROPERTIES COMPILE_OPTIONS "-include;${header}")
 endfunction()
 
-# Trims translated_sources and blas_targets to the routines given, and to what those call.
-# With CBLAS, only LAPACK is trimmed.
+# Trims translated_sources and blas_targets to the default routines, those given, and what they
+# call. With CBLAS, only LAPACK is trimmed.
 function(keep_only_needed)
-  foreach(source IN LISTS translated_sources)
-    cmake_path(GET source STEM routine)
-    set(source_of_${routine} "${source}")
-  endforeach()
   get_target_property(entry_points interface SOURCES)
+  file(WRITE "${CMAKE_BINARY_DIR}/interface.txt" "${entry_points}")
+  file(WRITE "${CMAKE_BINARY_DIR}/translated.txt" "${translated_sources}")
   list(TRANSFORM entry_points REPLACE "^.*/|\\.c$" "")
-
-  string(TOLOWER "${ARGN}" queue)
-  list(TRANSFORM queue REPLACE "_$" "")
-  foreach(routine IN LISTS queue)
-    if(NOT (DEFINED source_of_${routine} OR routine IN_LIST entry_points
-            OR routine MATCHES "^[sd]lamch$"))
-      message(FATAL_ERROR "EXTRA_ROUTINES names ${routine}, which is not in BLAS or LAPACK.")
-    endif()
+  run_script("${CMAKE_SOURCE_DIR}/cut.py" "${CMAKE_BINARY_DIR}" ${ARGN})
+  file(STRINGS "${CMAKE_BINARY_DIR}/routines.kept" routines)
+  foreach(routine IN LISTS routines)
+    set(needs_${routine} TRUE)
   endforeach()
 
   set(kept "")
-  while(queue)
-    list(POP_BACK queue routine)
-    if(NOT needs_${routine})
-      set(needs_${routine} TRUE)
-      calls_of(${routine} calls)
-      list(APPEND queue ${calls})
-      list(APPEND kept ${source_of_${routine}})
+  foreach(source IN LISTS translated_sources)
+    cmake_path(GET source STEM routine)
+    if(needs_${routine})
+      list(APPEND kept "${source}")
     endif()
-  endwhile()
+  endforeach()
   set(translated_sources ${kept} PARENT_SCOPE)
 
   foreach(target IN LISTS blas_targets)

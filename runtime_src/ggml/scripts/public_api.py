@@ -4,7 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-from source_edits import read, without_comments, write
+from cxx_text import without_comments
+from source_edits import read, write
 
 
 def functions_of(header: Path) -> list[str]:

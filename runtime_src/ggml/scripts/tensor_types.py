@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from source_edits import LEFT_OUT, chosen, give_up, read, report, write
+from selection import chosen, keeps_all, report
+from source_edits import LEFT_OUT, give_up, read, write
 
 FLAG = "TENSOR_TYPES"
 _ENTRY = re.compile(r"\[(GGML_TYPE_\w+)\] *= *\{([^{}]*)\}")
@@ -50,7 +51,7 @@ def _without_branches(text: str, cut: Collection[str]) -> str:
 
 def cut_types(ggml: Path, asked: Sequence[str], build_folder: Path) -> bool:
     """Whether any was cut."""
-    if "all" in map(str.lower, asked):
+    if keeps_all(asked):
         return False
     base, cpu = ggml / "src/ggml.c", ggml / "src/ggml-cpu/ggml-cpu.c"
     traits, cpu_traits = _table(base, "type_traits"), _table(cpu, "type_traits_cpu")

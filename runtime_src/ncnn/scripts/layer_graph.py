@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from cxx_text import compiled_text, functions
+from selection import reachable
 
 CORE = "(core)"
 # Both, whatever the target, so that every ABI of an app runs the same models.
@@ -39,7 +40,7 @@ class LayerGraph:
         self._by_stem = {layer.lower(): layer for layer in self.layers}
         variants = [*_PROCESSORS, *([] if "NCNN_VULKAN" in off else ["vulkan"])]
         self._folders = [source / "layer", *(source / "layer" / name for name in variants)]
-        self._edges: dict[str, set[str]] = defaultdict(set)
+        self._edges: dict[str, set[str]] = {}
         self._helper_texts: dict[str, list[tuple[Path, str]]] = defaultdict(list)
         self._rest_of: dict[Path, str] = {}
         for file in (*(source / name for name in _HELPER_FILES), *self._shared_headers()):
@@ -47,14 +48,12 @@ class LayerGraph:
         self.helpers = sorted(self._helper_texts)
 
     def layers_needed_by(self, nodes: Iterable[str]) -> set[str]:
-        reached, waiting = set(), list(nodes)
-        while waiting:
-            if (node := waiting.pop()) not in reached:
-                reached.add(node)
-                if node not in self._edges:
-                    self._edges[node] = set(self._needs_of(node))
-                waiting += self._edges[node]
-        return reached.intersection(self.layers)
+        return reachable(nodes, self._remembered_needs_of).intersection(self.layers)
+
+    def _remembered_needs_of(self, node: str) -> set[str]:
+        if node not in self._edges:
+            self._edges[node] = set(self._needs_of(node))
+        return self._edges[node]
 
     def _shared_headers(self) -> list[Path]:
         return [file for file in self._folders[0].glob("*.h") if file.stem not in self._by_stem]

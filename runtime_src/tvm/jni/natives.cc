@@ -1,59 +1,36 @@
 // The native methods of orchestrate.tvm.Model. proguard.txt keeps the members named here.
 #include <jni.h>
 
-#include <exception>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "jni_helpers.h"
 #include "model.h"
 
 namespace orchestrate::jni {
 namespace {
 
-// Unwinds to the native method when Java already has an exception to throw.
-struct PendingException {};
-
-template <typename T>
-T Checked(JNIEnv* env, T result) {
-  if (env->ExceptionCheck()) throw PendingException{};
-  return result;
+[[noreturn]] void ThrowTvmException(JNIEnv* env, std::string_view kind, std::string_view message) {
+  jobject java_kind = String(env, kind), java_message = String(env, message);
+  Throw(env, New(env, "orchestrate/tvm/TvmException", "(Ljava/lang/String;Ljava/lang/String;)V",
+                 java_kind, java_message));
 }
 
-// Text crosses as UTF-8 bytes: JNI's own strings are modified UTF-8, and ART aborts on others.
-std::string Text(JNIEnv* env, jbyteArray bytes) {
-  std::string text(env->GetArrayLength(bytes), '\0');
-  env->GetByteArrayRegion(bytes, 0, text.size(), reinterpret_cast<jbyte*>(text.data()));
-  return text;
+void Fail(JNIEnv* env, std::string_view message) {
+  ThrowTvmException(env, "RuntimeError", message);
 }
 
-jbyteArray Bytes(JNIEnv* env, const std::string& text) {
-  jbyteArray bytes = Checked(env, env->NewByteArray(text.size()));
-  env->SetByteArrayRegion(bytes, 0, text.size(), reinterpret_cast<const jbyte*>(text.data()));
-  return bytes;
-}
-
-void Throw(JNIEnv* env, const Error& error) {
-  jclass type = Checked(env, env->FindClass("orchestrate/tvm/TvmException"));
-  jmethodID constructor = Checked(env, env->GetMethodID(type, "<init>", "([B[B)V"));
-  jbyteArray kind = Bytes(env, error.kind), message = Bytes(env, error.message);
-  jobject exception = Checked(env, env->NewObject(type, constructor, kind, message));
-  env->Throw(static_cast<jthrowable>(exception));
-}
-
-// No C++ exception may reach Java's frames.
+// TVM's own errors keep their kind.
 template <typename Body>
-auto Guarded(JNIEnv* env, Body body) -> decltype(body()) {
-  try {
+auto Guarded(JNIEnv* env, Body body) {
+  return jni::Guarded(env, Fail, [&] {
     try {
       return body();
     } catch (const Error& error) {
-      Throw(env, error);
-    } catch (const std::exception& error) {
-      Throw(env, {"RuntimeError", error.what()});
+      ThrowTvmException(env, error.kind, error.message);
     }
-  } catch (const PendingException&) {
-  }
-  return decltype(body())();
+  });
 }
 
 // orchestrate.tvm.Tensor. Old versions of ART have room for 512 local references, and a model may

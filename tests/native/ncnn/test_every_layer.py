@@ -1,8 +1,6 @@
 """Each layer gives the same results in a runtime that is cut to it as in the whole one."""
 
 import re
-import subprocess
-import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -16,7 +14,7 @@ from orchestrator.formats.elf import Elf
 from orchestrator.runtimes.ncnn.library import NcnnBuild
 from tests.native.ncnn import networks, oracle
 from tests.native.ncnn.running import ARM64_CPUS, FP32, results_of
-from tests.native.ncnn.sources import SCRIPTS, pinned_sources
+from tests.native.ncnn.sources import pinned_sources, run_cut_script
 from tests.support.runtime import built
 
 pytestmark = pytest.mark.full
@@ -43,8 +41,7 @@ def inner_layers(kind, quantized):
     off = ["NCNN_BENCHMARK", "NCNN_VULKAN"]
     off += [] if quantized else ["NCNN_BF16", "NCNN_INT8", "NCNN_WEIGHT_QUANT"]
     with tempfile.TemporaryDirectory() as folder:
-        script = [sys.executable, "-B", SCRIPTS / "cut.py", pinned_sources() / "src", folder]
-        subprocess.run([*script, "--off", *off, "--layers", kind], check=True)
+        run_cut_script(pinned_sources() / "src", folder, off, [kind]).check_returncode()
         return frozenset(Path(folder, "LAYERS.kept").read_text().split()) & named_in_the_sources()
 
 

@@ -1,19 +1,16 @@
 """The table of which layer creates which, from the pinned sources and from changed ones."""
 
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from tests.native.ncnn.sources import SCRIPTS, pinned_sources
+from tests.native.ncnn.sources import pinned_sources, run_cut_script
 
 OFF = ["NCNN_BENCHMARK", "NCNN_INT8", "NCNN_VULKAN"]
 
 
 def cut(source, folder, *layers, off=OFF):
-    command = [sys.executable, "-B", SCRIPTS / "cut.py", source, folder, "--off", *off]
-    return subprocess.run([*command, "--layers", *layers], capture_output=True, text=True)
+    return run_cut_script(source, folder, off, layers)
 
 
 def kept(source, folder, *layers, off=OFF):

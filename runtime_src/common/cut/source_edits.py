@@ -1,9 +1,7 @@
 """Edits to the build's own copy of a project. A cut that finds no place stops the build."""
 
-import difflib
 import re
 import sys
-from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NoReturn
 
@@ -19,12 +17,12 @@ def write(path: Path, text: str) -> None:
     path.write_bytes(text.encode("utf-8", "surrogateescape"))
 
 
+def cannot_cut(flag: str, why: object) -> NoReturn:
+    sys.exit(f"cannot cut this release: {why}. Build it with -D {flag}=all.")
+
+
 def give_up(flag: str, what: str) -> NoReturn:
-    sys.exit(f"cannot cut this release: {what} was not found. Build it with -D {flag}=all.")
-
-
-def without_comments(text: str) -> str:
-    return re.sub(r"//.*|/\*[\s\S]*?\*/", "", text)
+    cannot_cut(flag, f"{what} was not found")
 
 
 def edit(flag: str, path: Path, pattern: str, replacement: str) -> None:
@@ -51,19 +49,3 @@ def guard(path: Path, function: str, last_parameter: str, code: str, harm: str) 
         write(path, text)
     else:
         print(f"{function} was not found in this release, so {harm}.", file=sys.stderr)
-
-
-def chosen(flag: str, asked: Iterable[str], known: Collection[str]) -> set[str]:
-    """The `known` spelling of each."""
-    spelling = {name.lower(): name for name in known}
-    names = {name.lower() for name in asked}
-    for name in sorted(names - {"all", *spelling}):
-        near = difflib.get_close_matches(name, spelling, n=1)
-        advice = f"Did you mean {spelling[near[0]]}?" if near else "Build a release that has it."
-        sys.exit(f"{flag} names {name}, which this release lacks. {advice}")
-    return set(known) if "all" in names else {spelling[name] for name in names}
-
-
-def report(flag: str, kept: Iterable[str], build_folder: Path) -> None:
-    """For the check after the build."""
-    write(build_folder / f"{flag}.kept", "".join(f"{name}\n" for name in sorted(kept)))

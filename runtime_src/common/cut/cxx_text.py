@@ -4,15 +4,21 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from source_edits import read
+
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if|elif|else|endif)(.*)", re.MULTILINE)
-# ncnn's formatter puts a function's head and its two braces at the start of their lines.
+# Only in sources that put a function's head and its two braces at the start of their lines.
 _FUNCTION = re.compile(r"^\w[^\n(;]*?([\w:]+)\([^\n]*\n\{\n.*?^\}$", re.DOTALL | re.MULTILINE)
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text)
 
 
 def compiled_text(file: Path, off: Collection[str]) -> str:
     """Without comments, and without the branches that need a macro in `off`."""
-    first, *rest = _CONDITIONAL.split(_COMMENT.sub("", file.read_text("utf-8", "replace")))
+    first, *rest = _CONDITIONAL.split(without_comments(read(file)))
     kept = [first]
     is_dead: list[bool] = []
     for directive, condition, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):

@@ -7,7 +7,9 @@ if(NOT Java_FOUND)
                       "(Android Studio has one in its jbr folder), or pass -D USE_JAVA=OFF.")
 endif()
 
+# For jni.h and jni_helpers.h.
 function(use_jni_headers target)
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   if(NOT ANDROID)
     file(REAL_PATH "${Java_JAVAC_EXECUTABLE}" javac)
     cmake_path(SET headers NORMALIZE "${javac}/../../include")
