@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree as Xml
 
 from orchestrator.dist import layout
+from orchestrator.formats.elf import Elf
 from orchestrator.ship.prefab import prefab_members
 from orchestrator.ship.release import JAVA, Release, debug_symbols
 from orchestrator.ship.zip_writer import Members, write_zip
@@ -59,8 +60,12 @@ def aar_members(release: Release) -> Members:
 
 def symbols_members(release: Release) -> Members:
     """Play wants the ABI folders at the top, and nothing else."""
-    return {
-        f"{build.abi}/{place.name}": release.dist / place
-        for build in release.builds
-        for place in debug_symbols(build)
-    }
+    members: dict[str, Path | bytes] = {}
+    for build in release.builds:
+        copies = {place.name: place for place in debug_symbols(build)}
+        for library in build.libraries:
+            # A model's library ships as it was given, so it has no copy but may hold its symbols.
+            file = release.dist / copies.get(library.name, library)
+            if library.name in copies or ".symtab" in Elf.open(file).section_names:
+                members[f"{build.abi}/{library.name}"] = file
+    return members

@@ -8,10 +8,12 @@ import pytest
 
 from orchestrator import api
 from orchestrator.errors import InputError
+from orchestrator.formats.elf import Elf
+from orchestrator.formats.strip import strip
 from orchestrator.models.native import open_compiled, portable_name
 from tests.released.model import dense
 from tests.support import models
-from tests.support.shipping import merge
+from tests.support.shipping import members, merge
 from tests.support.stand_in_runtime import recipe_for
 
 ARM64, X86 = ABIS = ("arm64-v8a", "x86")
@@ -75,6 +77,20 @@ def test_a_model_that_changed_between_two_jobs(tmp_path, change):
         build(recipe, X86, dist, first, other)
     (made,) = api.package(build(recipe, X86, dist, same))
     assert not [finding for finding in made.audit.findings if finding.library == "libnet.so"]
+
+
+def test_the_debug_symbols_hold_each_model_that_has_any(tmp_path):
+    library = compiled(tmp_path / "net", ARM64, 1)
+    (bare := tmp_path / "libbare.so").write_bytes(strip(Elf.open(library)))
+    recipe = recipe_for(tmp_path / "runtime", library)
+    (made,) = api.package(build(recipe, ARM64, tmp_path / "dist", library, bare))
+    symbols, shipped = members(made.symbols), members(made.aar)
+    assert {f"jni/{name}" for name in symbols} == {
+        name for name in shipped if name.startswith("jni/") and not name.endswith(bare.name)
+    }
+    model = Elf(symbols[f"{ARM64}/libnet.so"])
+    assert ".symtab" in model.section_names
+    assert model.build_id and model.build_id == Elf(shipped[f"jni/{ARM64}/libnet.so"]).build_id
 
 
 def test_models_that_were_exported_by_hand(tmp_path):
