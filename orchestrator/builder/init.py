@@ -100,6 +100,11 @@ def _recipe(project: _Project, folder: Path) -> Iterator[str]:
         yield from features
 
 
+def _check_absent(file: Path) -> None:
+    if os.path.lexists(file):
+        raise UsageError(f"{file} is already there", fix="edit it, or move it away first")
+
+
 def init(
     folder: Path | str = ".", options: BuildOptions | None = None, progress: Progress = SILENT
 ) -> Path:
@@ -115,8 +120,7 @@ def init(
             else "name a CMake project's folder"
         )
         raise InputError(f"{folder.resolve()} holds no CMakeLists.txt", fix=fix)
-    if os.path.lexists(file := folder / DEFAULT_FILE):
-        raise UsageError(f"{file} is already there", fix="edit it, or move it away first")
+    _check_absent(file := folder / DEFAULT_FILE)
     project = _survey(folder.resolve(), options, progress, share=False)
     if not project.named(*file_api.SHARED_KINDS):
         # An app can load only shared libraries.
@@ -124,6 +128,7 @@ def init(
         project = other if other.named(*file_api.SHARED_KINDS) else project
     text = "\n".join([*_recipe(project, folder.resolve()), ""])
     # One may have been written while CMake ran.
+    _check_absent(file)
     with file.open("x", encoding="utf-8") as stream:
         stream.write(text)
     return file

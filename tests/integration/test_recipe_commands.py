@@ -118,6 +118,18 @@ def test_init_writes_a_recipe_that_builds(tmp_path):
     assert project.recipe.read_text() == text
 
 
+@pytest.mark.linux
+def test_init_replaces_no_link_and_no_file_that_appears_meanwhile(tmp_path):
+    project = Project(tmp_path, source="my project", abi="arm64-v8a")
+    (recipe := project.source / "orchestrate.toml").symlink_to(nowhere := tmp_path / "nowhere")
+    assert "already there" in project.cli("init", "my project", exits=2).stderr
+    assert recipe.is_symlink() and not nowhere.exists()
+    recipe.unlink()
+    project.cmake(f'file(WRITE "{recipe}" "# mine")')
+    assert "already there" in project.cli("init", "my project", exits=2).stderr
+    assert recipe.read_text() == "# mine"
+
+
 def test_recipes_lists_each_with_its_flags():
     text = orchestrate("recipes").stdout
     assert re.search(r"^tvm-runtime: .*\n  USE_SORT +ON +sort", text, re.MULTILINE)
