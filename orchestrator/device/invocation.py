@@ -1,11 +1,25 @@
 """One call of a model, as the user describes it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.device.comparison import read_array
 from orchestrator.errors import InputError, UsageError
+
+_NPY_MAGIC = b"\x93NUMPY"
+
+
+def _identity(file: Path) -> Hashable:
+    """Two spellings may name one file, as on a disk that ignores case."""
+    facts = file.stat() if file.exists() else None
+    # Some network drives number no file.
+    return (facts.st_dev, facts.st_ino) if facts and facts.st_ino else file.resolve()
+
+
+def _is_npy_or_empty(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(len(_NPY_MAGIC)) in (_NPY_MAGIC, b"")
 
 
 @dataclass(frozen=True)
@@ -37,17 +51,25 @@ class Invocation:
             raise UsageError("--expect and --output differ in number", fix="give one per result")
         if not (self.rtol >= 0 and self.atol >= 0):
             raise UsageError("--rtol and --atol must be 0 or more")
-        taken = {self.model.resolve(): "the model"}
-        taken |= {file.resolve(): "an expected result" for file in self.expected}
+        self.check_outputs()
+
+    def check_outputs(self, model_files: Iterable[Path] = ()) -> None:
+        """An output may replace only an empty file, or a .npy file that this call does not read."""
+        taken = {_identity(file): "the model" for file in (self.model, *model_files)}
+        taken |= {_identity(file): "an input" for file in self.inputs}
+        taken |= {_identity(file): "an expected result" for file in self.expected}
         for file in self.outputs:
             fix = "give each result a .npy file of its own"
             if file.exists() and not file.is_file():
                 raise UsageError(f"the output {file} is not a regular file", fix=fix)
             if not file.resolve().parent.is_dir():
                 raise UsageError(f"the folder of the output {file} is not there", fix="create it")
-            if other := taken.get(file.resolve()):
+            if other := taken.get(_identity(file)):
                 raise UsageError(f"the output {file} would overwrite {other}", fix=fix)
-            taken[file.resolve()] = "another output"
+            if file.exists() and not _is_npy_or_empty(file):
+                message = f"the output {file} would overwrite a file that is not a .npy file"
+                raise UsageError(message, fix="name another, or delete that file")
+            taken[_identity(file)] = "another output"
 
     def options_beyond(self, fields: Collection[str]) -> list[str]:
         """Those that were given, as they are typed, and are not among `fields`."""

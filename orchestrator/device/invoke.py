@@ -136,6 +136,8 @@ def run_model(
             if outcome.status:
                 detail = outcome.detail({**model, main: call.model, **inputs, **outputs})
                 raise _error(outcome, call, recipe, detail)
+            # A build may have taken minutes since the last check.
+            call.check_outputs(model.values())
             _deliver(target, folder, outputs)
         _check_results(call, results, out)
 
@@ -159,9 +161,7 @@ def _check_call(call: Invocation, model: AnyModel, runner: Runner) -> None:
     chosen = set(call.options_beyond(())) - set(call.options_beyond(runner.wants_one_of))
     if runner.wants_one_of and len(chosen) != 1:
         raise UsageError(f"cannot run {call.model} as asked", fix=runner.usage)
-    files = model.files if isinstance(model, DataModel) else model.weights.values()
-    for file in set(map(Path.resolve, files)).intersection(map(Path.resolve, call.outputs)):
-        raise UsageError(f"the output {file} would overwrite the model", fix="name another")
+    call.check_outputs(model.files if isinstance(model, DataModel) else model.weights.values())
 
 
 def run(

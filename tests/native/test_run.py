@@ -117,10 +117,10 @@ def test_a_cpu_model_does_not_run_on_opencl():
 def test_a_failed_run_leaves_the_outputs_alone(abi, tmp_path):
     x, y = tmp_path / "it's é.npy", tmp_path / 'a "result"'
     np.save(x, models.inputs("topk")[0])
-    y.write_text("yesterday's")
+    y.write_bytes(yesterdays := x.read_bytes())
     call = ["run", models.export("topk", abi), *models.target_arguments(abi), "--input", x]
     assert "gives 2 results" in orchestrate(*call, "--output", y, exits=2).stderr
-    assert y.read_text() == "yesterday's"
+    assert y.read_bytes() == yesterdays
 
     orchestrate(*call, "--output", y, "--output", "-i.npy", cwd=tmp_path)
     assert np.array_equal(np.load(y), models.expected("topk")[0])

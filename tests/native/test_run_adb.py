@@ -5,7 +5,7 @@ import pytest
 
 from orchestrator.device.adb import connect
 from orchestrator.device.invoke import Invocation, run_model
-from orchestrator.errors import DeviceError, InputError
+from orchestrator.errors import DeviceError, InputError, UsageError
 from tests.support import models
 from tests.support.adb import SERIAL, StandInAdb
 from tests.support.cli import orchestrate
@@ -55,11 +55,20 @@ def test_results_and_failures_come_back(adb, files, api):
 
 def test_no_output_changes_unless_all_arrive(adb, files):
     adb.plug(fault="lose output-1.npy")
-    files[1].write_text("yesterday's")
+    np.save(files[1], 7)
     with pytest.raises(DeviceError, match="cannot copy a result"):
         run_topk(*files)
-    assert files[1].read_text() == "yesterday's"
+    assert np.load(files[1]) == 7
     assert set(files[0].parent.iterdir()) == set(files[:2])
+
+
+def test_a_file_that_appears_during_the_run_is_kept(adb, files):
+    adb.plug()
+    call, model = Invocation(models.export("topk", "host"), files[:1], files[1:]), "model.so"
+    phone, write = connect(None, "arm64-v8a", 21), lambda _: files[2].write_text("my notes")
+    with pytest.raises(UsageError, match=r"not a \.npy file"):
+        run_model(call, {model: call.model}, built("host"), phone, write, write)
+    assert files[2].read_text() == "my notes" and not files[1].exists()
 
 
 def test_the_command(adb, files, android_abi):

@@ -29,12 +29,12 @@ def identity(abi, tmp_path_factory):
     executable = relax.vm_build._vmlink(builder, target, tvm.IRModule())
     model = models.export_executable(executable, abi, folder / "identity.so")
 
-    def call(data):
+    def call(data, output="out.npy"):
         (folder / "in.npy").write_bytes(data)
-        words = ["run", model, "--input", "in.npy", "--output", "out.npy"]
+        words = ["run", model, "--input", "in.npy", "--output", output]
         runner = result.program_dir / "tvm_runner"
         process = run_on(abi, runner, *words, library_dirs=[result.library_dir], cwd=folder)
-        return process, (folder / "out.npy").read_bytes() if process.returncode == 0 else None
+        return process, (folder / output).read_bytes() if (folder / output).exists() else None
 
     return call
 
@@ -84,6 +84,21 @@ def test_other_files_are_refused(identity, data, message):
     process, _ = identity(data)
     assert process.returncode == 2
     assert f"in.npy {message}" in process.stderr
+
+
+@pytest.mark.parametrize(
+    ("output", "what", "start"),
+    [
+        ("./in.npy", "an input", saved(CUBE.astype(">i2"))),
+        ("identity.so", "a file that is not a .npy file", b"\x7fELF"),
+    ],
+    ids=["input", "model"],
+)
+def test_an_output_destroys_nothing(identity, output, what, start):
+    process, left = identity(saved(CUBE.astype(">i2")), output)
+    assert process.returncode == 2
+    assert f"the output {output} would overwrite {what}" in process.stderr
+    assert left.startswith(start)
 
 
 def test_damaged_headers_never_crash_it(identity):

@@ -50,10 +50,9 @@ def test_the_runtimes_sha256_is_hashlibs_at_every_length(abi, tmp_path):
     assert process.stdout == "opened 130\n"
 
 
-def test_run_refuses_to_overwrite_them(exported, abi):
-    call = api.Invocation(model=exported[0], outputs=[exported[1]])
-    with pytest.raises(UsageError, match="would overwrite the model"):
-        api.run(call, None, api.BuildOptions(abis=[abi]))
+def test_run_refuses_to_overwrite_them(exported):
+    with pytest.raises(UsageError, match=r"\.weights would overwrite a file that is not a \.npy"):
+        api.Invocation(model=exported[0], outputs=[exported[1]])
 
 
 def test_the_runtime_says_that_they_are_not_open(abi):

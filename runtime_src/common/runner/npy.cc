@@ -147,6 +147,15 @@ Array ReadNpy(const std::string& path) {
 
 bool NpyCanHold(DataType dtype) { return FindElementType(dtype) != nullptr; }
 
+bool IsNpyOrEmpty(const std::string& path) {
+  std::FILE* file = std::fopen(path.c_str(), "rb");
+  if (file == nullptr) throw SystemFailure("read", path, kWrongInput);
+  char start[kMagic.size()];
+  const size_t count = std::fread(start, 1, sizeof(start), file);
+  std::fclose(file);
+  return count == 0 || std::string_view(start, count) == kMagic;
+}
+
 void WriteNpy(const std::string& path, const Array& array) {
   std::string header = std::string("{'descr': '") + (array.dtype.bits == 8 ? '|' : '<') +
                        std::string(FindElementType(array.dtype)->name) +

@@ -35,6 +35,9 @@ Array ReadNpy(const std::string& path);
 
 bool NpyCanHold(DataType dtype);
 
+/*! \brief Whether a result may replace the file at `path`. */
+bool IsNpyOrEmpty(const std::string& path);
+
 void WriteNpy(const std::string& path, const Array& array);
 
 /*! \brief A shape as Python prints it: (), (3,) or (2, 3). */

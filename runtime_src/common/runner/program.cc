@@ -1,6 +1,7 @@
 #include "program.h"
 
 #include <pthread.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -9,6 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <new>
+
+#include "npy.h"
 
 namespace runner {
 namespace {
@@ -65,6 +68,21 @@ Options ParseOptions(int argc, char** argv) {
     throw Failure{kWrongInput, kUsage};
   }
   return options;
+}
+
+void CheckOutputs(const Options& options) {
+  for (const std::string& output : options.outputs) {
+    struct stat old, other;
+    if (stat(output.c_str(), &old) != 0 || !S_ISREG(old.st_mode)) continue;
+    const std::string start = "the output " + output + " would overwrite ";
+    for (const std::string& input : options.inputs) {
+      const bool is_there = stat(input.c_str(), &other) == 0;
+      if (is_there && other.st_dev == old.st_dev && other.st_ino == old.st_ino) {
+        throw Failure{kWrongInput, start + "an input"};
+      }
+    }
+    if (!IsNpyOrEmpty(output)) throw Failure{kWrongInput, start + "a file that is not a .npy file"};
+  }
 }
 
 }  // namespace
@@ -130,6 +148,7 @@ int main(int argc, char** argv) {
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   try {
     const runner::Options options = runner::ParseOptions(argc, argv);
+    runner::CheckOutputs(options);
     if (options.attached && options.command == "run") runner::ExitWithCaller();
     runner::Main(options);
   } catch (const runner::Failure& failure) {

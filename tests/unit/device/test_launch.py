@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from orchestrator.builder.plan.options import BuildOptions
@@ -68,6 +69,37 @@ def test_slips_show_before_a_build(tmp_path, monkeypatch, fields, message):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UsageError, match=message):
         run(Invocation(Path("m.so"), **fields), load_recipe("tvm-runtime"), BuildOptions())
+
+
+@pytest.mark.parametrize(
+    ("output", "what"),
+    [
+        ("x.npy", "an input"),
+        ("folder/../x.npy", "an input"),
+        ("same.npy", "an input"),
+        ("right.npy", "an expected result"),
+        ("notes.txt", "a file that is not a .npy file"),
+        ("archive.npy", "a file that is not a .npy file"),
+    ],
+)
+def test_an_output_destroys_nothing(tmp_path, monkeypatch, output, what):
+    monkeypatch.chdir(tmp_path)
+    for name in ("x.npy", "right.npy"):
+        np.save(name, np.arange(3))
+    Path("folder").mkdir()
+    Path("same.npy").hardlink_to("x.npy")
+    Path("notes.txt").write_text("mine")
+    Path("archive.npy").write_bytes(b"PK\3\4")
+    with pytest.raises(UsageError, match=f"would overwrite {what}"):
+        Invocation(Path("m.so"), [Path("x.npy")], [Path(output)], expected=[Path("right.npy")])
+
+
+def test_an_output_replaces_a_result_or_an_empty_file_but_no_part_of_the_model(tmp_path):
+    np.save(result := tmp_path / "y.npy", np.arange(3))
+    (empty := tmp_path / "net.bin").touch()
+    call = Invocation(tmp_path / "net.param", outputs=[result, empty])
+    with pytest.raises(UsageError, match=r"net\.bin would overwrite the model"):
+        call.check_outputs([empty])
 
 
 def test_a_failure_names_the_users_files_and_the_signal():
