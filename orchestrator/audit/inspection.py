@@ -13,7 +13,7 @@ from orchestrator.formats.binary import read_file
 from orchestrator.formats.elf import Elf
 from orchestrator.formats.sniff import ELF_MAGIC, ZIP_MAGIC
 from orchestrator.formats.views import open_view
-from orchestrator.runtimes import RUNTIMES, find_model, read_model
+from orchestrator.runtimes import RUNTIMES, find_model, is_model_library, read_model
 from orchestrator.runtimes.needs import Need
 from orchestrator.runtimes.protocol import Model
 
@@ -76,8 +76,7 @@ def _inspect(file: Path) -> Inspection:
         raise FormatError("it is a zip archive", fix="check a package with `orchestrate audit`")
     if magic == ELF_MAGIC:
         elf = Elf.open(file)
-        natives = filter(None, (runtime.native_models for runtime in RUNTIMES.values()))
-        if not any(native.is_model(elf) for native in natives):
+        if not is_model_library(elf):
             return Inspection(str(file), _abi(elf), runtimes=_runtimes_in(file, elf))
     model = model or read_model(file.name, read_file(file))
     return Inspection(str(file), _abi(model.code[0]) if model.code else None, _model_facts(model))

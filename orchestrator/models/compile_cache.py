@@ -17,7 +17,7 @@ from orchestrator.formats.views import open_view
 from orchestrator.models.data import read_header, with_its_files
 from orchestrator.models.native import library_name_for, portable_name
 from orchestrator.models.stamp import stamp
-from orchestrator.runtimes import COMPILER, DEFAULT_RUNTIME
+from orchestrator.runtimes import COMPILER
 from orchestrator.runtimes.compiling import Agreement, Job, Summary, Tensor
 from orchestrator.system import files
 from orchestrator.system.files import read_table, write_json
@@ -88,8 +88,7 @@ def compile_in_cache(
     files, hashes = _files_of(model), Hashes(model.resolve())
     compiler = COMPILER.fingerprint(model, [toolchain.abi for toolchain in toolchains])
     contents = list(map(hashes.of, files))
-    assert DEFAULT_RUNTIME.native_models is not None
-    library = library_name_for(model.stem, DEFAULT_RUNTIME.native_models)
+    library = library_name_for(model.stem)
     cached = True
 
     def fill(folder: Path) -> None:

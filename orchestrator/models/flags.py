@@ -46,7 +46,7 @@ def _refuse_if_mistaken(path: Path) -> None:
     siblings = sorted(path.parent.glob(f"{glob.escape(path.name.partition('.')[0])}*"))
     if owner := owner_of(path, siblings):
         raise InputError(f"{path} holds only the weights of {owner}", fix=f"name {owner}")
-    if (runtime := runtime_claiming(path.name)) and not runtime.native_models:
+    if runtime := runtime_claiming(path.name):
         with open_view(path) as data:
             message = f"{path} is not a model for {runtime.name}: it is {describe(data[:512])}"
         raise FormatError(message, fix="download or convert the model again")
@@ -73,7 +73,7 @@ def check_runtime(model: AnyModel, recipe: LoadedRecipe) -> None:
     runtime, built = model.facts.runtime, runtime_built_by(recipe.project)
     kinds = {need.kind for need in (*flags_by_need(recipe), *needs_met_by(recipe.spec))}
     kinds |= {feature.keeps for feature in recipe.spec.features.values() if feature.keeps}
-    is_own = built is None and (runtime.native_models or kinds.intersection(runtime.kinds))
+    is_own = built is None and (model.facts.code or kinds.intersection(runtime.kinds))
     if built is not runtime and not is_own:
         raise RecipeError(
             f"{model.path} is a model for {runtime.name}, which {recipe.name} does not build",

@@ -20,8 +20,8 @@ from orchestrator.formats.elf import Elf
 from orchestrator.formats.elf_objects import ET_REL
 from orchestrator.formats.views import open_view
 from orchestrator.models.stamp import source_of
-from orchestrator.runtimes import DEFAULT_RUNTIME, read_model, runtime_with_weights
-from orchestrator.runtimes.protocol import DataFile, Model, NativeModels
+from orchestrator.runtimes import DEFAULT_RUNTIME, examine_weights, is_weights_name, read_model
+from orchestrator.runtimes.protocol import DataFile, Model
 from orchestrator.runtimes.weights import weights_on_disk
 from orchestrator.system.files import file_sha256
 from orchestrator.toolchain.select import Toolchain
@@ -42,10 +42,10 @@ def portable_name(stem: str) -> str:
     return f"{readable}_{digest}"
 
 
-def library_name_for(stem: str, native: NativeModels) -> str:
+def library_name_for(stem: str) -> str:
     """Android installs only lib*.so, and a system library of the same name would win."""
     name = f"lib{portable_name(stem)}"
-    is_taken = f"{name}.so" in (*public_libraries(), native.runtime_library)
+    is_taken = f"{name}.so" in (*public_libraries(), DEFAULT_RUNTIME.library)
     return f"{name}_model.so" if is_taken else f"{name}.so"
 
 
@@ -56,7 +56,6 @@ class ModelFile:
     abis: tuple[str, ...]
     """Objects for this computer's own machine suit `host` as well as an Android ABI."""
     is_linked: bool
-    native: NativeModels
     sha256: str
     """Of the bytes that `facts` were read from."""
     weights: Mapping[str, Path]
@@ -67,7 +66,7 @@ class ModelFile:
     @property
     def library_name(self) -> str:
         stem = re.sub(r"(\.so|\.tar|\.tar\.gz|\.tgz)$", "", self.path.name)
-        return library_name_for(stem.removeprefix("lib"), self.native)
+        return library_name_for(stem.removeprefix("lib"))
 
     @property
     def built_for(self) -> str:
@@ -94,18 +93,17 @@ def _find_weights(model: Path, file: DataFile) -> Path:
 
 
 def open_compiled(path: Path) -> ModelFile:
-    if (owner := runtime_with_weights(path.name)) and owner.native_models:
+    if is_weights_name(path.name):
         with open_view(path) as data:
-            if owner.native_models.examine_weights(data).identity:
+            if examine_weights(data).identity:
                 raise InputError(f"{path} holds only weights", fix="name the model's library alone")
-    fix = DEFAULT_RUNTIME.native_models.export_advice if DEFAULT_RUNTIME.native_models else None
     try:
         facts = read_model(path.name, data := read_file(path))
-        native, elf = facts.runtime.native_models, facts.code[0]
-        assert native is not None
+        elf = facts.code[0]
         is_desktop = any(map(DESKTOP.fullmatch, elf.needed))
     except FormatError as error:
-        raise FormatError(f"{path}: {error.message}", fix=error.fix or fix) from error
+        fix = error.fix or DEFAULT_RUNTIME.export_advice
+        raise FormatError(f"{path}: {error.message}", fix=fix) from error
     abis = []
     android = abi_of_machine(elf.machine)
     if android and android.bits == elf.bits and not is_desktop:
@@ -117,7 +115,6 @@ def open_compiled(path: Path) -> ModelFile:
         facts,
         tuple(abis),
         elf.header.type != ET_REL,
-        native,
         hashlib.sha256(data).hexdigest(),
         {file.name: _find_weights(path, file) for file in facts.data_files},
         source_of(data),
@@ -127,7 +124,7 @@ def open_compiled(path: Path) -> ModelFile:
 def _wrong_abi(models: Sequence[ModelFile], abi: str) -> InputError:
     return InputError(
         f"no model is for {abi}: " + "; ".join(f"{m.path} is for {m.built_for}" for m in models),
-        fix=f"{models[0].native.retarget_advice(abi)}, or pass another --abi",
+        fix=f"{models[0].facts.retarget_advice(abi)}, or pass another --abi",
     )
 
 
@@ -199,7 +196,7 @@ def shipped_library(model: ModelFile, toolchain: Toolchain) -> Path:
             objects = {Path(scratch, f"{i}.o"): e for i, e in enumerate(model.facts.code)}
             for file, elf in objects.items():
                 file.write_bytes(elf.data)
-            model.native.link(toolchain, list(objects), library)
+            DEFAULT_RUNTIME.link(toolchain, list(objects), library)
 
     linker = None if model.is_linked else (toolchain.fingerprint, toolchain.abi, toolchain.api)
     key = cache.digest(model.sha256, model.library_name, linker)

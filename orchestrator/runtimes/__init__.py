@@ -13,15 +13,17 @@ from orchestrator.runtimes.executorch.runtime import ExecuTorch
 from orchestrator.runtimes.litert.runtime import LiteRt
 from orchestrator.runtimes.llama_cpp.runtime import LlamaCpp
 from orchestrator.runtimes.ncnn.runtime import Ncnn
-from orchestrator.runtimes.needs import Need
+from orchestrator.runtimes.needs import FUNCTION, Need
 from orchestrator.runtimes.onnxruntime.runtime import OnnxRuntime
-from orchestrator.runtimes.protocol import Model, Runtime, unread
+from orchestrator.runtimes.protocol import Model, NativeRuntime, Runtime, unread
 from orchestrator.runtimes.tvm.model_compiler import TvmCompiler
 from orchestrator.runtimes.tvm.runtime import Tvm
+from orchestrator.runtimes.weights import WeightsFile
 from orchestrator.runtimes.whisper_cpp.runtime import WhisperCpp
 
+DEFAULT_RUNTIME: NativeRuntime = Tvm()
 RUNTIMES: dict[str, Runtime] = {
-    "tvm": Tvm(),
+    "tvm": DEFAULT_RUNTIME,
     "llama_cpp": LlamaCpp(),
     "whisper_cpp": WhisperCpp(),
     "ncnn": Ncnn(),
@@ -29,12 +31,15 @@ RUNTIMES: dict[str, Runtime] = {
     "litert": LiteRt(),
     "onnxruntime": OnnxRuntime(),
 }
-DEFAULT_RUNTIME = RUNTIMES["tvm"]
 COMPILER: Compiler = TvmCompiler()
 """What it writes is a model of the default runtime."""
 # One pattern, since it is tried on every asset of an app.
 _FILE_NAMES = re.compile(
-    "|".join(f"(?P<{key}>{'|'.join(map(translate, r.file_names))})" for key, r in RUNTIMES.items())
+    "|".join(
+        f"(?P<{key}>{'|'.join(map(translate, runtime.file_names))})"
+        for key, runtime in RUNTIMES.items()
+        if runtime.file_names
+    )
 )
 
 
@@ -62,12 +67,22 @@ def runtime_claiming(name: str) -> Runtime | None:
     return RUNTIMES[match.lastgroup] if match and match.lastgroup else None
 
 
-def runtime_with_weights(name: str) -> Runtime | None:
-    """The one whose libraries may keep their weights in a file of this name."""
-    natives = ((each, each.native_models) for each in RUNTIMES.values())
-    return next(
-        (r for r, native in natives if native and name.endswith(native.weights_suffix)), None
-    )
+def is_model_library(library: Elf) -> bool:
+    return any(runtime.is_model(library) for runtime in RUNTIMES.values())
+
+
+def is_archive_name(name: str) -> bool:
+    """Whether a file of this name may hold a compiled model's objects."""
+    return name.lower().endswith(DEFAULT_RUNTIME.archive_suffixes)
+
+
+def is_weights_name(name: str) -> bool:
+    """Whether a file of this name may hold a compiled model's weights."""
+    return name.endswith(DEFAULT_RUNTIME.weights_suffix)
+
+
+def examine_weights(data: View) -> WeightsFile:
+    return DEFAULT_RUNTIME.examine_weights(data)
 
 
 def runtime_built_by(project: str | None) -> Runtime | None:
@@ -80,6 +95,6 @@ def shows_in(library: Elf, need: Need, project: str | None) -> bool:
     if runtime := runtime_built_by(project):
         for build in runtime.find_builds({"": library}):
             return build.lack(need) is None
-        if need.kind in runtime.kinds and not runtime.native_models:
+        if need.kind in runtime.kinds and need.kind != FUNCTION:
             return False
     return holds_name(library.data, need.name)

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from orchestrator.formats.elf import Elf
 from orchestrator.formats.strings import holds_text
-from orchestrator.runtimes.protocol import Lack
+from orchestrator.runtimes.protocol import Converter, Lack
 from orchestrator.runtimes.runner import Runner
 
 
 class AuditedRuntime:
     recipe: str | None = None
     runner: Runner | None = None
-    native_models = None
+    converter: Converter | None = None
     maps_assets = False
     exports: Collection[str] = ()
     """Its library exports one of these."""
@@ -20,6 +20,12 @@ class AuditedRuntime:
 
     def is_runtime(self, library: Elf) -> bool:
         return any(name in library.exports for name in self.exports)
+
+    def is_model(self, library: Elf) -> bool:
+        return False
+
+    def is_plugin(self, library: Elf) -> bool:
+        return False
 
     def copies(self, libraries: Mapping[str, Elf]) -> Iterator[tuple[str, Elf]]:
         """Those known by their exports come first: a search of the strings is slower."""

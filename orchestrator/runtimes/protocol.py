@@ -68,6 +68,10 @@ class Model:
         """What our own build could not do with it. The audit judges any build, so never asks."""
         return None
 
+    def retarget_advice(self, abi: str) -> str:
+        """Of a model that is machine code: how to get it for another ABI."""
+        return f"compile it for {abi}"
+
 
 class Lack(NamedTuple):
     """A need that a runtime does not meet, or may not. Equal ones make one finding."""
@@ -113,23 +117,17 @@ def unread(reason: str) -> Objection:
     )
 
 
-class NativeModels(Protocol):
-    """For a runtime whose models are libraries, compiled for one ABI."""
+class Converter(Protocol):
+    """Rewrites a model into the form that the runtime's built-in recipe reads."""
 
-    runtime_library: str
-    export_advice: str
-    weights_suffix: str
+    def name_for(self, model: Path, facts: Model) -> str | None:
+        """That of the file to write. None if the model runs as it is."""
 
-    def examine_weights(self, data: View) -> WeightsFile: ...
+    def fingerprint(self) -> object:
+        """All but the model that shapes the result, fit for JSON. Raises if it is not installed."""
 
-    def is_model(self, library: Elf) -> bool: ...
-
-    def is_plugin(self, library: Elf) -> bool:
-        """Whether it may add to what the runtime supplies."""
-
-    def retarget_advice(self, abi: str) -> str: ...
-
-    def link(self, toolchain: "Toolchain", objects: Sequence[Path], output: Path) -> None: ...
+    def convert(self, model: Path, output: Path) -> Sequence[str]:
+        """Returns notes of what it dropped, changed or could not check."""
 
 
 class Runtime(Protocol):
@@ -149,7 +147,7 @@ class Runtime(Protocol):
     def runner(self) -> Runner | None: ...
 
     @property
-    def native_models(self) -> NativeModels | None: ...
+    def converter(self) -> Converter | None: ...
 
     @property
     def file_names(self) -> Collection[str]:
@@ -168,5 +166,24 @@ class Runtime(Protocol):
     def is_runtime(self, library: Elf) -> bool:
         """By its exports alone: every audit asks this of every library."""
 
+    def is_model(self, library: Elf) -> bool:
+        """Whether it is one of its models, compiled to machine code."""
+
+    def is_plugin(self, library: Elf) -> bool:
+        """Whether it may add to what the runtime supplies."""
+
     def find_builds(self, libraries: Mapping[str, Elf]) -> Iterator[Build]:
         """Its copies among one ABI's libraries, those linked into another library too."""
+
+
+class NativeRuntime(Runtime, Protocol):
+    """The one that compiled models run on. They are libraries, or archives of objects."""
+
+    library: str
+    export_advice: str
+    archive_suffixes: tuple[str, ...]
+    weights_suffix: str
+
+    def examine_weights(self, data: View) -> WeightsFile: ...
+
+    def link(self, toolchain: "Toolchain", objects: Sequence[Path], output: Path) -> None: ...

@@ -20,9 +20,15 @@ from orchestrator.formats.protobuf import Message
 from orchestrator.formats.sniff import LFS_POINTER, WEB_PAGE, describe
 from orchestrator.formats.views import OutOfReach, View, open_view, printable_name
 from orchestrator.formats.zip_reader import Archive
-from orchestrator.runtimes import find_model, read_model, runtime_claiming, runtime_with_weights
+from orchestrator.runtimes import (
+    examine_weights,
+    find_model,
+    is_archive_name,
+    is_weights_name,
+    read_model,
+    runtime_claiming,
+)
 from orchestrator.runtimes.protocol import DataFile, Model, Runtime
-from orchestrator.runtimes.weights import WeightsFile
 
 # Apps give models these too; media suffixes keep the packager from compressing a file.
 _PLAIN_SUFFIXES = ("", ".bin", ".dat", ".data", ".model", ".jet", ".mp3")
@@ -40,9 +46,9 @@ class _Folder(NamedTuple):
 
 
 def _claimant(name: str) -> str | None:
-    """The runtime whose model a file of this name should be. Any app may hold a .tar."""
+    """The runtime whose model a file of this name should be."""
     runtime = runtime_claiming(name)
-    return runtime.name if runtime and not runtime.native_models else None
+    return runtime.name if runtime else None
 
 
 def _may_be_model(name: str) -> bool:
@@ -51,7 +57,7 @@ def _may_be_model(name: str) -> bool:
 
 def is_in_folder_scan(file: Path) -> bool:
     """Whether a file met in a folder is worth reading as a model."""
-    if runtime_with_weights(file.name):
+    if is_weights_name(file.name):
         return os.access(file, os.R_OK)
     if not _may_be_model(file.name):
         return False
@@ -71,26 +77,20 @@ def read_loose(file: Path, contents: Contents) -> bool:
     """Returns whether the file was taken as a model."""
     if file.suffix.lower() in _NEVER_MODELS:
         return False
-    if runtime_with_weights(file.name):
+    if is_weights_name(file.name):
         with open_view(file) as data:
-            contents.weights.append(FoundWeights(Place(str(file)), _examine(file.name, data)))
+            contents.weights.append(FoundWeights(Place(str(file)), examine_weights(data)))
         return True
-    if (runtime := runtime_claiming(file.name)) and runtime.native_models:
+    if is_archive_name(file.name):
         _add_machine_code(file, read_model(file.name, read_file(file)), contents)
         return True
     with open_view(file) as data:
         model, kind = find_model(file.name, data), describe(data[:_HEAD])
     if model:
         _add(Place(str(file)), model, _folder_on_disk(file.parent), contents)
-    elif runtime:
-        raise _not_a_model(runtime.name, kind)
+    elif claimant := _claimant(file.name):
+        raise _not_a_model(claimant, kind)
     return bool(model) or _is_weights(file)
-
-
-def _examine(name: str, data: View) -> WeightsFile:
-    runtime = runtime_with_weights(name)
-    assert runtime and runtime.native_models
-    return runtime.native_models.examine_weights(data)
 
 
 def _add_machine_code(file: Path, model: Model, contents: Contents) -> None:
@@ -130,10 +130,10 @@ def read_assets(archive: Archive, assets: dict[str, Place], contents: Contents) 
     weights: set[str] = set()
     pointers: dict[str, Place] = {}
     for member, place in assets.items():
-        if runtime_with_weights(place.name):
+        if is_weights_name(place.name):
             is_compressed = _ends_up_compressed(archive, member)
             with contents.reading(place), archive.view(member) as data:
-                facts = _examine(place.name, data)
+                facts = examine_weights(data)
                 contents.weights.append(FoundWeights(place, facts, is_compressed))
         if not _may_be_model(place.name):
             continue

@@ -5,19 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from orchestrator.audit.app import App
 from orchestrator.audit.findings import Finding
 from orchestrator.audit.library import Library
-from orchestrator.runtimes import RUNTIMES, runtime_built_by, shows_in
+from orchestrator.runtimes import RUNTIMES, is_model_library, runtime_built_by, shows_in
 from orchestrator.runtimes.needs import Supplier
 
 
 def _may_supply(library: Library, supplier: Supplier) -> bool:
     """A name in a model or a program is a need, never a supply."""
-    natives = [r.native_models for r in RUNTIMES.values() if r.native_models]
-    if library.is_executable or any(native.is_model(library.elf) for native in natives):
+    if library.is_executable or is_model_library(library.elf):
         return False
     if (runtime := runtime_built_by(supplier.project)) is None:
         return True
-    native = runtime.native_models
-    return runtime.is_runtime(library.elf) or bool(native and native.is_plugin(library.elf))
+    return runtime.is_runtime(library.elf) or runtime.is_plugin(library.elf)
 
 
 def _held(library: Library, supplier: Supplier) -> list[str]:

@@ -8,6 +8,7 @@ from orchestrator.audit.findings import Finding
 from orchestrator.audit.inputs.contents import FoundWeights
 from orchestrator.audit.library import Place
 from orchestrator.formats.views import open_view
+from orchestrator.runtimes import examine_weights
 from orchestrator.runtimes.protocol import DataFile, Model
 from orchestrator.runtimes.weights import weights_on_disk
 
@@ -22,7 +23,7 @@ def findings(app: App, models: Sequence[tuple[Place, Model]]) -> Iterator[Findin
     for place, model in models:
         for file in model.data_files:
             problems = []
-            for found in _candidates(app, place, model, file):
+            for found in _candidates(app, place, file):
                 if (problem := found.facts.shortfall(file.identity)) is None:
                     used[found.place] = found
                     break
@@ -40,16 +41,14 @@ def findings(app: App, models: Sequence[tuple[Place, Model]]) -> Iterator[Findin
             yield found.place.finding("not-checked", message)
 
 
-def _candidates(app: App, place: Place, model: Model, file: DataFile) -> Iterator[FoundWeights]:
+def _candidates(app: App, place: Place, file: DataFile) -> Iterator[FoundWeights]:
     """Gradle takes nothing but libraries from jniLibs, so a file there does not count."""
     for found in app.contents.weights:
         if found.place.name == file.name and "jniLibs" not in PurePath(found.place.path).parts[-3:]:
             yield found
-    native = model.runtime.native_models
     for path in weights_on_disk(Path(place.path), file.name) if place.member is None else ():
-        assert native is not None
         with open_view(path) as data:
-            facts = native.examine_weights(data)
+            facts = examine_weights(data)
         yield FoundWeights(Place(str(path)), facts)
 
 

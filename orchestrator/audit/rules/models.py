@@ -21,8 +21,7 @@ _MOST_LACKS = 500
 
 def _linked_models(libraries: Sequence[Library]) -> Iterator[tuple[Runtime, Library]]:
     for runtime in RUNTIMES.values():
-        if native := runtime.native_models:
-            yield from ((runtime, each) for each in libraries if native.is_model(each.elf))
+        yield from ((runtime, each) for each in libraries if runtime.is_model(each.elf))
 
 
 def load_order(libraries: Sequence[Library]) -> Iterator[tuple[Library, Library]]:
@@ -97,10 +96,10 @@ def _suppliers(app: App, runtime: Runtime) -> list[Supplier]:
 
 def _no_runtime(app: App, place: Place, model: Model, other_abis: list[str]) -> Finding:
     runtime, name = model.runtime, model.runtime.name
-    if other_abis and runtime.native_models:
+    if other_abis and model.code:
         built_for = place.abi or "another machine"
         message = f"the model is compiled for {built_for}, and the runtime for "
-        fix = runtime.native_models.retarget_advice(other_abis[0])
+        fix = model.retarget_advice(other_abis[0])
         return place.finding("wrong-machine", message + listing(other_abis), fix)
     suppliers = _suppliers(app, runtime)
     needs = model.sure_needs({need for supplier in suppliers for need in supplier.needs})

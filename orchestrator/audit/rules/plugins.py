@@ -8,7 +8,7 @@ from orchestrator.audit.findings import Finding
 from orchestrator.audit.library import Container, Library, Place
 from orchestrator.audit.rules.families import STANDARD_SYMBOL
 from orchestrator.formats import elf_constants as c
-from orchestrator.runtimes import RUNTIMES
+from orchestrator.runtimes import is_model_library
 
 _NO_EXEC_FROM_TARGET = 29
 _EXTRACT = "set packaging.jniLibs.useLegacyPackaging = true in Gradle"
@@ -55,8 +55,7 @@ def _is_orphan(abi: AbiLibraries, library: Library) -> bool:
     is_opened = library.has_jni_entry or abi.dependencies.is_needed(library)
     if is_opened or library.is_asset or any(name in library.elf.exports for name in _APP_ENTRIES):
         return False
-    natives = (runtime.native_models for runtime in RUNTIMES.values())
-    return not any(native and native.is_model(library.elf) for native in natives)
+    return not is_model_library(library.elf)
 
 
 def _orphan(app: App, abi: AbiLibraries, library: Library) -> Iterator[Finding]:

@@ -39,6 +39,11 @@ def _is_runtime(library: Elf) -> bool:
     return any(name in library.exports for name in _RUNTIME_EXPORTS)
 
 
+def _is_plugin(library: Elf) -> bool:
+    registers = any(symbol.name in _REGISTRATION_CALLS for symbol in library.imports)
+    return registers and not has_model_marks(library)
+
+
 def _need(function: str) -> Need:
     is_loader = function.startswith(LOADER_PREFIX)
     return Need(FUNCTION, function, function.removeprefix(LOADER_PREFIX) if is_loader else None)
@@ -48,29 +53,11 @@ def _need(function: str) -> Need:
 class TvmModel(Model):
     export: Export
 
-
-class _NativeModels:
-    runtime_library = RUNTIME_LIBRARY
-    export_advice = "export it with TVM's export_library, for an llvm target, as .so or .tar"
-    weights_suffix = weights_file.SUFFIX
-
-    def examine_weights(self, data: View) -> WeightsFile:
-        return weights_file.examine(data)
-
-    def is_model(self, library: Elf) -> bool:
-        return has_model_marks(library) and not _is_runtime(library)
-
-    def is_plugin(self, library: Elf) -> bool:
-        registers = any(symbol.name in _REGISTRATION_CALLS for symbol in library.imports)
-        return registers and not has_model_marks(library)
-
     def retarget_advice(self, abi: str) -> str:
-        return f'compile it with the target api.tvm_target("{abi}")'
-
-    def link(self, toolchain: "Toolchain", objects: Sequence[Path], output: Path) -> None:
-        from orchestrator.runtimes.tvm.link import link_model
-
-        link_model(toolchain, objects, output)
+        return (
+            f"compile it with `orchestrate compile --abi {abi}`, "
+            f'or in TVM with the target api.tvm_target("{abi}")'
+        )
 
 
 class Tvm:
@@ -78,9 +65,14 @@ class Tvm:
     kinds = (FUNCTION,)
     recipe = "tvm-runtime"
     runner = TvmRunner()
-    native_models = _NativeModels()
-    file_names = ("*.tar", "*.tar.gz", "*.tgz")
+    converter = None
+    # Any app may hold a .tar, so no name promises a model.
+    file_names = ()
     maps_assets = False
+    library = RUNTIME_LIBRARY
+    export_advice = "export it with TVM's export_library, for an llvm target, as .so or .tar"
+    archive_suffixes: tuple[str, ...] = (".tar", ".tar.gz", ".tgz")
+    weights_suffix = weights_file.SUFFIX
 
     def read_model(self, name: str, data: View) -> Model | None:
         # Machine code is read whole, so its callers map the file.
@@ -103,6 +95,20 @@ class Tvm:
     def is_runtime(self, library: Elf) -> bool:
         return _is_runtime(library)
 
+    def is_model(self, library: Elf) -> bool:
+        return has_model_marks(library) and not _is_runtime(library)
+
+    def is_plugin(self, library: Elf) -> bool:
+        return _is_plugin(library)
+
+    def examine_weights(self, data: View) -> WeightsFile:
+        return weights_file.examine(data)
+
+    def link(self, toolchain: "Toolchain", objects: Sequence[Path], output: Path) -> None:
+        from orchestrator.runtimes.tvm.link import link_model
+
+        link_model(toolchain, objects, output)
+
     def find_builds(self, libraries: Mapping[str, Elf]) -> Iterator["TvmBuild"]:
         if parts := {name: elf for name, elf in libraries.items() if _is_runtime(elf)}:
             yield TvmBuild(parts, libraries)
@@ -124,7 +130,7 @@ class TvmBuild:
             return None
         code = "missing-feature" if need.feature else "missing-function"
         for name, elf in self._app.items():
-            if Tvm.native_models.is_plugin(elf) and holds_name(elf.data, need.name):
+            if _is_plugin(elf) and holds_name(elf.data, need.name):
                 fix = f"load {name} before the model"
                 return Lack(fix, "warning", f"{name} may register it", code)
         fix = "add a feature that provides it to your recipe, or compile the model without it"
