@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from orchestrator.errors import MismatchError as MismatchError
     from orchestrator.errors import OrchestrateError as OrchestrateError
     from orchestrator.models.compile_cache import CompiledModel as CompiledModel
+    from orchestrator.recipe.app_file import App as App
     from orchestrator.recipe.flag_values import legal_values as legal_values
     from orchestrator.recipe.flags import Flag as Flag
     from orchestrator.recipe.flags import parse_definitions as parse_definitions
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from orchestrator.recipe.load import recipes as recipes
     from orchestrator.recipe.values import parse_api_level as parse_api_level
     from orchestrator.runtimes.recipes import load_recipe as load_recipe
+    from orchestrator.runtimes.recipes import load_recipe_or_app as load_recipe_or_app
     from orchestrator.runtimes.tvm.compiler.torch_lstsq import (
         allow_lstsq_export as allow_lstsq_export,
     )

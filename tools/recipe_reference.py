@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from pydantic import TypeAdapter
 from pydantic.fields import FieldInfo
 
 from orchestrator.recipe import schema
@@ -20,6 +21,9 @@ SECTIONS: dict[str, type[schema.Table]] = {
     "`[toolchain]`": schema.ToolchainPin,
     "`provides`": schema.Provides,
     "An entry of `files`": schema.Copy,
+    "An app's file": schema.AppFile,
+    "`[app]`": schema.AppSettings,
+    "`[build.RECIPE]`": schema.AppRecipe,
 }
 
 
@@ -34,7 +38,7 @@ def _default(field: FieldInfo) -> str:
 
 def _page() -> Iterator[str]:
     yield "<!-- Written by tools/recipe_reference.py from orchestrator/recipe/schema.py. -->"
-    yield "# Recipe keys\n\n[Recipes and flags](recipes.md) shows these in use."
+    yield "# Recipe keys\n\n[Recipes and flags](recipes.md) and [apps](apps.md) show these in use."
     for title, table in SECTIONS.items():
         yield f"\n## {title}\n\n{table.__doc__}\n\n| key | default | meaning |\n|---|---|---|"
         inherited = schema.Part.model_fields if table.__base__ is schema.Part else {}
@@ -46,7 +50,7 @@ def _page() -> Iterator[str]:
 def generated() -> dict[Path, str]:
     document = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **schema.Recipe.model_json_schema(),
+        **TypeAdapter(schema.Recipe | schema.AppFile).json_schema(),
     }
     return {
         ROOT / "recipes/recipe.schema.json": json.dumps(document, indent=2) + "\n",

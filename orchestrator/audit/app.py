@@ -85,9 +85,10 @@ class App:
         if not self._options.recipes:
             return ()
         # Reading a recipe takes pydantic, which is slow to import.
-        from orchestrator.runtimes.recipes import load_recipe, recipe_suppliers
+        from orchestrator.runtimes.recipes import recipe_suppliers, recipes_named_by
 
-        return [s for name in self._options.recipes for s in recipe_suppliers(load_recipe(name))]
+        recipes = (each for name in self._options.recipes for each in recipes_named_by(name))
+        return [supplier for recipe in recipes for supplier in recipe_suppliers(recipe)]
 
     @property
     def has_unseen_libraries(self) -> bool:

@@ -13,7 +13,7 @@ from orchestrator.formats.binary import read_file
 from orchestrator.formats.elf import Elf
 from orchestrator.formats.sniff import ELF_MAGIC, ZIP_MAGIC
 from orchestrator.formats.views import open_view
-from orchestrator.runtimes import RUNTIMES, find_model, is_model_library, read_model
+from orchestrator.runtimes import COMPILER, RUNTIMES, find_model, is_model_library, read_model
 from orchestrator.runtimes.needs import Need
 from orchestrator.runtimes.protocol import Model
 
@@ -72,6 +72,9 @@ def inspect(path: Path | str) -> Inspection:
 def _inspect(file: Path) -> Inspection:
     with open_view(file) as data:
         magic, model = data[:4], find_model(file.name, data)
+    if model is None and file.suffix.lower() in COMPILER.suffixes and magic in ZIP_MAGIC:
+        fix = "run `orchestrate compile` on it, and inspect the library that it writes"
+        raise FormatError("what it needs is known only once it is compiled", fix=fix)
     if magic in ZIP_MAGIC:
         raise FormatError("it is a zip archive", fix="check a package with `orchestrate audit`")
     if magic == ELF_MAGIC:

@@ -37,7 +37,7 @@ def build_report(
     plan: Plan, hashes: Mapping[str, str], audited: Report, kept: Mapping[str, Sequence[str]]
 ) -> Build:
     files = dict(sorted(hashes.items()))
-    extras = {"kept": kept, "model_twins": plan.model_twins}
+    extras = {"kept": kept, "model_twins": plan.model_twins, "maven": plan.recipe.maven}
     fields: dict[str, Any] = _fields(plan) | {k: value for k, value in extras.items() if value}
     return Build(schema=1, orchestrate=__version__, files=files, audit=audited.to_json(), **fields)
 

@@ -15,7 +15,7 @@ from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.builder.plan.targets import toolchain_request
 from orchestrator.cache import cache_root
 from orchestrator.errors import OrchestrateError, ToolchainError, without_credentials
-from orchestrator.runtimes.recipes import load_recipe
+from orchestrator.runtimes.recipes import default_recipe, local_file
 from orchestrator.toolchain import embedded
 from orchestrator.toolchain.select import ToolchainRequest, select_toolchain
 
@@ -88,7 +88,7 @@ def _index() -> str:
 
 
 def _android_toolchain() -> str:
-    recipe = load_recipe()
+    recipe = default_recipe(local_file())
     abi = next((abi for abi in recipe.spec.abis if abi != HOST), "arm64-v8a")
     toolchain = select_toolchain(abi, recipe.spec.api, toolchain_request(recipe, BuildOptions()))
     state = str(toolchain.root)
@@ -106,7 +106,7 @@ def _checks() -> Iterator[Check]:
     yield _check("ninja", lambda: _version_of(NINJA))
     yield _check("cache", _cache)
     yield _check("index", _index)
-    yield (recipe := _check("recipe", lambda: str(load_recipe().path)))
+    yield (recipe := _check("recipe", lambda: str(default_recipe(local_file()).path)))
     if recipe.status == "ok":
         yield _check("toolchain", _android_toolchain)
     yield _check(

@@ -16,6 +16,7 @@ from orchestrator.dist import layout
 from orchestrator.dist.stage import Delivery, stage
 from orchestrator.dist.transaction import check_destination
 from orchestrator.errors import GateError, SourceChangedError
+from orchestrator.models.data import converted_assets
 from orchestrator.models.native import shipped_files
 from orchestrator.system.files import file_sha256
 from orchestrator.system.progress import SILENT, Progress
@@ -94,7 +95,8 @@ def _build_one(plan: Plan, progress: Progress) -> tuple[BuildResult, Delivery]:
     root = obtained[plan.key]
     hashes = {place: sha256_in(content) for place, content in cache.listing_of(root).items()}
     files = {PurePosixPath(place): root / place for place in sorted(hashes)}
-    for place, file in shipped_files(plan.models, plan.toolchain, files).items():
+    shipped = shipped_files(plan.models, plan.toolchain, files)
+    for place, file in (shipped | converted_assets(plan.data_models, plan.abi)).items():
         files[place], hashes[str(place)] = file, file_sha256(file)
     record = results.record_of(root)
     kept = record["kept"]

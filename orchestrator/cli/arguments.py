@@ -11,7 +11,7 @@ from orchestrator.errors import UsageError
 from orchestrator.system.process import usable_cores
 
 RECIPE_HELP = (
-    "A built-in recipe or a file. "
+    "A built-in recipe, or a recipe's or an app's file. "
     "Default: ./orchestrate.toml, else the models' own, else tvm-runtime."
 )
 
@@ -85,8 +85,8 @@ JobsOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def named(recipe: str | None) -> "api.LoadedRecipe | None":
-    return None if recipe is None else api.load_recipe(recipe)
+def named(recipe: str | None) -> "api.LoadedRecipe | api.App | None":
+    return None if recipe is None else api.load_recipe_or_app(recipe)
 
 
 def build_options(

@@ -42,7 +42,8 @@ def package(
 def _summarise(made: "api.Package") -> None:
     if made.audit.findings:
         show(api.render_findings(made.audit.findings))
-    show(f"{made.recipe} for {', '.join(made.abis)}, minSdk {made.api}: audit passed")
+    name = made.coordinates or made.recipe
+    show(f"{name} for {', '.join(made.abis)}, minSdk {made.api}: audit passed")
     for file in made.files:
         show(f"  {file}  {size_text(file.stat().st_size)}")
     for file in made.left_out:

@@ -44,7 +44,9 @@ def _to_text(plan: "api.Plan") -> str:
     if plan.dependencies:
         lines += [f"  built first: {', '.join(d.recipe.name for d in plan.dependencies)}"]
     lines += [f"  model: {model.path}, shipped as {model.library_name}" for model in plan.models]
-    lines += [f"  model: {model.path}" for model in plan.data_models]
+    for data in plan.data_models:
+        converted = f"{data.converted_from}, shipped as {data.path.name}"
+        lines += [f"  model: {converted if data.converted_from else data.path}"]
     lines += ["  flags:"] if plan.flags else []
     width = max((len(flag.name) for flag in plan.flags), default=0)
     for flag in plan.flags:

@@ -81,7 +81,7 @@ def run(
         Path,
         typer.Argument(
             metavar="MODEL",
-            help="A .gguf, a whisper.cpp .bin, an ncnn .param, or a compiled model.",
+            help="Any file that `build --model` takes. One that needs it is compiled first.",
         ),
     ],
     abi: AbiOption,
@@ -103,7 +103,9 @@ def run(
     expected: Annotated[
         list[Path] | None,
         typer.Option(
-            "--expect", metavar="FILE.npy", help="One for each result; exit 1 on a difference."
+            "--expect",
+            metavar="FILE.npy",
+            help="One for each result; exit 1 on a difference. Needs NumPy.",
         ),
     ] = None,
     rtol: Annotated[float, typer.Option(metavar="X", help="Relative tolerance.")] = 1e-4,

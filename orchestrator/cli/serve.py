@@ -43,7 +43,7 @@ def serve(
 
     try:
         api.serve(
-            api.load_recipe(recipe),
+            shared.named(recipe),
             shared.build_options([abi], level, definitions, toolchain=toolchain, ndk=ndk),
             announce,
             port=port,

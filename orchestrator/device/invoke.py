@@ -7,13 +7,16 @@ from pathlib import Path
 
 from orchestrator import cache
 from orchestrator.builder.pipeline import BuildResult, build_in_cache
+from orchestrator.builder.plan.compile_models import models_for_build
 from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.builder.plan.plan import Plan
+from orchestrator.builder.plan.targets import abis_and_level
 from orchestrator.device.comparison import compare
 from orchestrator.device.invocation import Invocation
 from orchestrator.device.launch import (
     Outcome,
     execute,
+    only_abi,
     plan_runner,
     runner_files,
     runner_of,
@@ -29,11 +32,13 @@ from orchestrator.errors import (
     nearest,
 )
 from orchestrator.models.data import DataModel
-from orchestrator.models.flags import AnyModel, check_runtime, open_model, recipes_for
-from orchestrator.models.native import model_library
+from orchestrator.models.native import ModelFile, model_library
+from orchestrator.models.opening import AnyModel
+from orchestrator.models.routes import Route, route_of
+from orchestrator.recipe.app_file import App
 from orchestrator.recipe.load import LoadedRecipe
 from orchestrator.runtimes.needs import Need
-from orchestrator.runtimes.recipes import builtin_suppliers, recipe_suppliers
+from orchestrator.runtimes.recipes import builtin_suppliers, local_file, recipe_suppliers
 from orchestrator.runtimes.runner import Runner
 from orchestrator.system import files
 from orchestrator.system.progress import SILENT, Progress
@@ -153,20 +158,32 @@ def _check_device(call: Invocation, runner: Runner) -> None:
         raise UsageError(f"cannot run on {call.on!r}", fix=nearest(call.on, runner.device_needs))
 
 
-def _check_call(call: Invocation, model: AnyModel, runner: Runner) -> None:
+def _runner_for(route: Route) -> Runner:
+    if (runner := runner_of(route.recipe)) is route.runtime.runner:
+        return runner
+    builtin, name = route.runtime.recipe, route.runtime.name
+    raise UsageError(
+        f"{route.recipe.name} has no runner for {name}",
+        fix=f"pass --recipe {builtin}, or one that extends it"
+        if builtin
+        else "run the model in your app",
+    )
+
+
+def _check_call(call: Invocation, route: Route, runner: Runner) -> None:
     _check_device(call, runner)
     if unfit := call.options_beyond(runner.takes):
-        message = f"a model for {model.facts.runtime.name} takes no {unfit[0]}"
+        message = f"a model for {route.runtime.name} takes no {unfit[0]}"
         raise UsageError(message, fix=runner.usage)
     chosen = set(call.options_beyond(())) - set(call.options_beyond(runner.wants_one_of))
     if runner.wants_one_of and len(chosen) != 1:
         raise UsageError(f"cannot run {call.model} as asked", fix=runner.usage)
-    call.check_outputs(model.files if isinstance(model, DataModel) else model.weights.values())
+    call.check_outputs(route.files if call.outputs else ())
 
 
 def run(
     call: Invocation,
-    recipe: LoadedRecipe | None,
+    recipe: LoadedRecipe | App | None,
     options: BuildOptions,
     *,
     device: str | None = None,
@@ -179,24 +196,26 @@ def run(
 ) -> None:
     """Build the runtime for the one ABI in `options`, and run the model on it.
 
-    With no recipe, a model that is data gets the runtime that `plan` would cut for it. `out` and
-    `err` get the target's lines, and `text` what the model says, piece by piece.
+    The model is compiled or converted first, as `plan` would. It also chooses the flags, unless a
+    recipe is named or, outside an app, it was compiled beforehand. `out` and `err` get the
+    target's lines, and `text` what the model says, piece by piece.
     """
-    if recipe:
+    if isinstance(recipe, LoadedRecipe):
         _check_device(call, runner_of(recipe))
-    model = open_model(call.model)
-    cut_for = model if recipe is None and isinstance(model, DataModel) else None
-    recipe = recipe or recipes_for([model])[0][0]
-    check_runtime(model, recipe)
-    _check_call(call, model, runner := runner_of(recipe))
-    needs = (
-        *runner.device_needs[call.on],
-        *(runner.weights_needs if model.facts.data_files else ()),
-    )
-    plan = plan_runner(recipe, options, needs, cut_for)
-    target = select_target(plan.abi, plan.api, device, android_root, cpu)
+    named = recipe or local_file()
+    route = route_of(call.model, named)
+    _check_call(call, route, runner := _runner_for(route))
+    level = abis_and_level(route.recipe, options)[1]
+    target = select_target(only_abi(options), level, device, android_root, cpu)
     with cache.keeping_entries():
-        files = _files_of(model, plan)
         with progress.working():
+            (model,) = models_for_build([route], options, progress)
+            needs = (
+                *runner.device_needs[call.on],
+                *(runner.weights_needs if model.facts.data_files else ()),
+            )
+            is_cut = isinstance(named, App) or not (recipe or isinstance(route.model, ModelFile))
+            plan = plan_runner(route.recipe, options, needs, [model] if is_cut else ())
+            files = _files_of(model, plan)
             built = build_in_cache(plan, progress)
         run_model(call, files, built, target, out, err, text)

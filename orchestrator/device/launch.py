@@ -16,7 +16,7 @@ from orchestrator.device import adb
 from orchestrator.device.local import Host, Qemu
 from orchestrator.device.target import OnLine, Target, ignore
 from orchestrator.errors import RecipeError, UsageError
-from orchestrator.models.data import DataModel
+from orchestrator.models.opening import AnyModel
 from orchestrator.recipe.flags import explicit_flags
 from orchestrator.recipe.load import LoadedRecipe
 from orchestrator.runtimes import DEFAULT_RUNTIME, runtime_built_by
@@ -62,18 +62,23 @@ def _turn_on(need: Need, recipe: LoadedRecipe, options: BuildOptions) -> BuildOp
     raise UsageError(f"this needs {need}, but {explicit[flags[0]]}", fix=f"pass -D {flags[0]}=ON")
 
 
+def only_abi(options: BuildOptions) -> str:
+    if len(abis := parse_abis(options.abis)) != 1:
+        raise UsageError("the runner runs on one ABI at a time", fix="give --abi one name")
+    return abis[0]
+
+
 def plan_runner(
     recipe: LoadedRecipe,
     options: BuildOptions,
     needs: Sequence[Need] = (),
-    cut_for: DataModel | None = None,
+    cut_for: Sequence[AnyModel] = (),
 ) -> Plan:
     """The recipe's own flags, or those of `cut_for`, and the features that provide `needs`."""
-    if len(parse_abis(options.abis)) != 1:
-        raise UsageError("the runner runs on one ABI at a time", fix="give --abi one name")
+    only_abi(options)
     for need in needs:
         options = _turn_on(need, recipe, options)
-    (planned,) = plan_for_models(recipe, options, [cut_for]) if cut_for else plan(recipe, options)
+    (planned,) = plan_for_models(recipe, options, cut_for) if cut_for else plan(recipe, options)
     if (program := runner_of(recipe).program) not in planned.configuration.targets:
         raise RecipeError(
             f"{recipe.name} does not build {program}",

@@ -12,7 +12,9 @@ from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.device.launch import execute, plan_runner, runner_files, runner_of, select_target
 from orchestrator.device.target import OnLine, ignore
 from orchestrator.errors import DeviceError, UsageError
+from orchestrator.recipe.app_file import App
 from orchestrator.recipe.load import LoadedRecipe
+from orchestrator.runtimes.recipes import default_recipe, local_file
 from orchestrator.system.progress import SILENT, Progress
 
 _LISTENING = re.compile(r" listening on 127\.0\.0\.1:(\d+) for the key (\w+)$")
@@ -28,7 +30,7 @@ class Server(NamedTuple):
 
 
 def serve(
-    recipe: LoadedRecipe,
+    recipe: LoadedRecipe | App | None,
     options: BuildOptions,
     on_ready: Callable[[Server], None],
     *,
@@ -39,6 +41,7 @@ def serve(
     log: OnLine = ignore,
 ) -> NoReturn:
     """Build the runtime with its server, and serve until interrupted. `port` 0 is any."""
+    recipe = default_recipe(recipe or local_file())
     runner = runner_of(recipe)
     if runner.server_needs is None:
         raise UsageError(f"{recipe.name} has no server", fix="use `orchestrate run`")

@@ -61,6 +61,13 @@ class Compiler(_Record):
     version: str
 
 
+class Maven(_Record):
+    """With the recipe's name, the coordinates of its AAR."""
+
+    group: str
+    version: str
+
+
 class Inputs(_Record):
     """What one recipe was built from, with no path of the machine."""
 
@@ -103,6 +110,7 @@ class Build(Inputs):
     """For each flag that cuts a runtime down, all that the binary holds."""
     model_twins: dict[str, str] = {}
     """For each model that the call was given for several ABIs, a digest of all those files."""
+    maven: Maven | None = None
 
     @property
     def place(self) -> PurePosixPath:

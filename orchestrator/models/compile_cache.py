@@ -14,8 +14,9 @@ from orchestrator.dist.transaction import check_destination
 from orchestrator.errors import FormatError, InputError, SourceChangedError
 from orchestrator.formats.sniff import LFS_POINTER, WEB_PAGE, describe
 from orchestrator.formats.views import open_view
-from orchestrator.models.data import read_header, with_its_files
+from orchestrator.models.data import advice_without_recipe, read_header, with_its_files
 from orchestrator.models.native import library_name_for, portable_name
+from orchestrator.models.opening import open_model
 from orchestrator.models.stamp import stamp
 from orchestrator.runtimes import COMPILER
 from orchestrator.runtimes.compiling import Agreement, Job, Summary, Tensor
@@ -55,13 +56,24 @@ def is_compilable(path: Path) -> bool:
     return path.suffix.lower() in COMPILER.suffixes
 
 
-def _files_of(model: Path) -> tuple[Path, ...]:
+def _advice_for_uncompilable(path: Path) -> str:
+    """It names another command only if that takes the file."""
+    try:
+        runtime = open_model(path).facts.runtime
+    except InputError:
+        return "export the model in such a format"
+    if runtime.recipe is None:
+        return advice_without_recipe(runtime)
+    return f"{runtime.name} runs it as it is: give it to `orchestrate build --model`"
+
+
+def source_files(model: Path) -> tuple[Path, ...]:
     if not model.is_file():
         raise InputError(f"the model {model} is not a file", fix="give the model's own file")
     if not is_compilable(model):
         raise InputError(
             f"cannot compile {model}: its name does not end in {' or '.join(COMPILER.suffixes)}",
-            fix="export the model in such a format; `orchestrate build --model` takes others",
+            fix=_advice_for_uncompilable(model),
         )
     with open_view(model) as data:
         if (kind := describe(data[:512])) in ("empty", LFS_POINTER, WEB_PAGE):
@@ -85,7 +97,7 @@ def compile_in_cache(
     progress: Progress,
 ) -> CompiledModel:
     """The result is for reading only."""
-    files, hashes = _files_of(model), Hashes(model.resolve())
+    files, hashes = source_files(model), Hashes(model.resolve())
     compiler = COMPILER.fingerprint(model, [toolchain.abi for toolchain in toolchains])
     contents = list(map(hashes.of, files))
     library = library_name_for(model.stem)

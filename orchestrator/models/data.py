@@ -1,14 +1,15 @@
-"""Models that are data for a runtime. They choose what it keeps, and the app ships them itself."""
+"""Models that are data for a runtime. They choose what it keeps, and most ship with the app."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from orchestrator.dist import layout
 from orchestrator.errors import FormatError, InputError
 from orchestrator.formats.sniff import LFS_POINTER, WEB_PAGE, describe
 from orchestrator.formats.views import open_view
-from orchestrator.runtimes import find_model
-from orchestrator.runtimes.protocol import DataFile, Model
+from orchestrator.runtimes import COMPILER, find_model
+from orchestrator.runtimes.protocol import DataFile, Model, Runtime
 
 _WHOLE = "download or convert the model again"
 _WITHOUT_MODEL = "name a recipe and no --model, for the whole runtime"
@@ -19,10 +20,34 @@ class DataModel:
     path: Path
     facts: Model
     """With the needs of all its files."""
+    converted_from: Path | None = None
+    """If it was converted, the user's file. The app has no copy, so the build ships it."""
 
     @property
     def files(self) -> tuple[Path, ...]:
         return (self.path, *(self.path.parent / file.name for file in self.facts.data_files))
+
+
+def advice_without_recipe(runtime: Runtime) -> str:
+    """For a model that is neither compiled nor built for."""
+    return (
+        f"export it as {' or '.join(COMPILER.suffixes)}; or, if your app has its own "
+        f"{runtime.name}, check the model against that with `orchestrate audit`"
+    )
+
+
+def converted_assets(models: Sequence[DataModel], abi: str) -> dict[PurePosixPath, Path]:
+    """The files of those that were converted, by their places in dist/."""
+    owners: dict[str, DataModel] = {}
+    assets = {}
+    for model in (model for model in models if model.converted_from):
+        for file in model.files:
+            # macOS and Windows ignore case.
+            if (other := owners.setdefault(file.name.lower(), model)) is not model:
+                sources = f"{other.converted_from} and {model.converted_from}"
+                raise InputError(f"{sources} would both be {file.name}", fix="rename one")
+            assets[layout.assets(abi) / file.name] = file
+    return assets
 
 
 def read_header(path: Path) -> Model | None:

@@ -20,7 +20,13 @@ from orchestrator.formats.elf import Elf
 from orchestrator.formats.elf_objects import ET_REL
 from orchestrator.formats.views import open_view
 from orchestrator.models.stamp import source_of
-from orchestrator.runtimes import DEFAULT_RUNTIME, examine_weights, is_weights_name, read_model
+from orchestrator.runtimes import (
+    COMPILER,
+    DEFAULT_RUNTIME,
+    examine_weights,
+    is_weights_name,
+    read_model,
+)
 from orchestrator.runtimes.protocol import DataFile, Model
 from orchestrator.runtimes.weights import weights_on_disk
 from orchestrator.system.files import file_sha256
@@ -102,7 +108,8 @@ def open_compiled(path: Path) -> ModelFile:
         elf = facts.code[0]
         is_desktop = any(map(DESKTOP.fullmatch, elf.needed))
     except FormatError as error:
-        fix = error.fix or DEFAULT_RUNTIME.export_advice
+        formats = " or ".join(COMPILER.suffixes)
+        fix = error.fix or f"export the model as {formats}; or {DEFAULT_RUNTIME.export_advice}"
         raise FormatError(f"{path}: {error.message}", fix=fix) from error
     abis = []
     android = abi_of_machine(elf.machine)

@@ -67,6 +67,7 @@ def _stale_versions(source: Source) -> Iterator[str]:
 def _problems(recipe: Recipe) -> Iterator[str]:
     if not (recipe.name or recipe.sources):
         yield "it names no project: give name and sources, or `extends` with a built-in recipe"
+        yield "to let models choose their recipes, put `models` under an [app] table"
         return
     if not recipe.name:
         yield "name: required"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.android.abi import ABIS, HOST
+from orchestrator.dist.report import Maven
 from orchestrator.errors import RecipeError, nearest
 from orchestrator.recipe.consistency import check_consistency, with_checked_values
 from orchestrator.recipe.parse import parse_file
@@ -27,6 +28,8 @@ class LoadedRecipe:
     """For each entry of `spec.flags`, the file that set it."""
     project: str
     """The name of the first recipe in the chain. Recipes that share it share compiled objects."""
+    maven: Maven | None = None
+    """From the app that it is built for."""
 
     @property
     def name(self) -> str:
@@ -37,7 +40,7 @@ def builtin_recipes() -> dict[str, Path]:
     return {path.stem: path for path in sorted(RECIPES_DIR.glob("*.toml"))}
 
 
-def _locate(reference: str | Path, folder: Path) -> Path:
+def locate(reference: str | Path, folder: Path) -> Path:
     builtin = builtin_recipes()
     if isinstance(reference, str) and reference in builtin:
         return builtin[reference]
@@ -81,11 +84,11 @@ def _forget_old_pin(below: dict[str, Any], source: dict[str, Any]) -> None:
             below.pop(key, None)
 
 
-def _layers(path: Path) -> dict[Path, Recipe]:
+def layers_of(path: Path) -> dict[Path, Recipe]:
     """The file and those that it extends, most basic first."""
     layers = {path: parse_file(path)}
     while (base := layers[path].extends) is not None:
-        path = _locate(base, path.parent)
+        path = locate(base, path.parent)
         if path in layers:
             chain = " extends ".join(str(file) for file in [*layers, path])
             raise RecipeError(f"recipes extend each other in a circle: {chain}")
@@ -123,14 +126,18 @@ def _merge_flags(merged: dict[str, Any], layers: Mapping[Path, Recipe]) -> dict[
 
 def load_recipe(reference: str | Path) -> LoadedRecipe:
     """Load a built-in name or a file."""
-    path = _locate(reference, Path())
-    layers = _layers(path)
+    return combine(layers_of(locate(reference, Path())))
+
+
+def combine(layers: Mapping[Path, Recipe]) -> LoadedRecipe:
+    """Each layer beats those before it."""
+    *_, path = layers
     merged: dict[str, Any] = {}
     for file, layer in layers.items():
         data = layer.model_dump(exclude_unset=True)
         for part in (data, *data.get("features", {}).values()):
             for key in part.keys() & {"recipes", "host_recipes"}:
-                part[key] = [str(_locate(name, file.parent)) for name in part[key]]
+                part[key] = [str(locate(name, file.parent)) for name in part[key]]
         for below in merged.get("per_abi", {}).values():
             below["defines"] = {
                 n: v for n, v in below.get("defines", {}).items() if n not in layer.defines

@@ -1,18 +1,36 @@
-"""One recipe file to a validated `Recipe`, or a message that names the key and the cure."""
+"""One file to a validated table, or a message that names the key and the cure."""
 
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from orchestrator.errors import RecipeError, masked, nearest
-from orchestrator.recipe.schema import FORMAT, Recipe, Table
+from orchestrator.recipe.schema import FORMAT, AppFile, AppSettings, Recipe, Table
+
+_Table = TypeVar("_Table", bound=Table)
+_OTHER_NAMES = {"minsdk": "api", "minsdkversion": "api", "abifilters": "abis"}
+"""Gradle's, in lower case and without underscores."""
+
+
+def is_app(data: Mapping[str, object]) -> bool:
+    return "app" in data
 
 
 def parse_file(path: Path) -> Recipe:
+    if is_app(data := read_toml(path)):
+        raise RecipeError(
+            f"{path} describes an app, and a single recipe is needed here",
+            fix="name one of the recipes that it builds",
+        )
+    return validate(Recipe, path, data)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         text = path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -28,11 +46,16 @@ def parse_file(path: Path) -> Recipe:
             f"{path} is in recipe format {data['format']}, and this release reads {FORMAT}",
             fix="upgrade orchestrate",
         )
+    return data
+
+
+def validate(table: type[_Table], path: Path, data: Mapping[str, object]) -> _Table:
     try:
-        return Recipe.model_validate(data, context={"folder": path.parent})
+        return table.model_validate(data, context={"folder": path.parent})
     except ValidationError as error:
-        problems = dict.fromkeys(_describe(problem) for problem in error.errors())
-        raise RecipeError(f"{path} is not a valid recipe", detail="\n".join(problems)) from None
+        problems = dict.fromkeys(_describe(table, problem) for problem in error.errors())
+        kind = "app file" if is_app(data) else "recipe"
+        raise RecipeError(f"{path} is not a valid {kind}", detail="\n".join(problems)) from None
 
 
 def _syntax_error(path: Path, text: str, error: tomllib.TOMLDecodeError) -> RecipeError:
@@ -56,8 +79,7 @@ def _table_in(annotation: Any) -> type[Table] | None:
     return next(filter(None, map(_table_in, get_args(annotation))), None)
 
 
-def _keys_beside(location: tuple[int | str, ...]) -> list[str]:
-    table: type[Table] = Recipe
+def _keys_beside(table: type[Table], location: tuple[int | str, ...]) -> list[str]:
     is_entry_name = False
     for key in location[:-1]:
         if is_entry_name:
@@ -69,7 +91,33 @@ def _keys_beside(location: tuple[int | str, ...]) -> list[str]:
     return list(table.model_fields)
 
 
-def _describe(problem: ErrorDetails) -> str:
+def _app_hint(location: tuple[int | str, ...], value: object) -> str | None:
+    """For a key in the wrong table."""
+    match location:
+        case (*_, str(key)) if key.isupper() or key == "flags":
+            return "a flag's value goes under [build.RECIPE.flags]"
+        case (str(key),) | ("build", _, str(key)) if key in AppSettings.model_fields:
+            return "it goes under [app]"
+        case (str(key),) if key in Recipe.model_fields:
+            return "beside [app], a file has only [build.RECIPE] and [toolchain] tables"
+        case ("build", name, "toml") if isinstance(value, dict):
+            return f'a name with a dot needs quotes: [build."{name}.toml"]'
+    return None
+
+
+def _hint(table: type[Table], problem: ErrorDetails) -> str:
+    location = problem["loc"]
+    key, known = str(location[-1]), _keys_beside(table, location)
+    if (ours := _OTHER_NAMES.get(key.lower().replace("_", ""))) in known:
+        return f"did you mean {ours}?"
+    if table is AppFile:
+        return _app_hint(location, problem["input"]) or nearest(key, known)
+    if location == ("build",):
+        return "it goes with an [app] table"
+    return "a flag's value goes under [flags]" if key.isupper() else nearest(key, known)
+
+
+def _describe(table: type[Table], problem: ErrorDetails) -> str:
     location = problem["loc"]
     # A value that fits no member of a union is reported once for each.
     for key, depth in (("defines", 2), ("flags", 2), ("default", 1)):
@@ -82,10 +130,8 @@ def _describe(problem: ErrorDetails) -> str:
             return f"{where}: must be true, false, a whole number, a string or a list of strings"
     where = ".".join(str(key) for key in location if key != "[key]")
     match problem["type"]:
-        case "extra_forbidden" if str(location[-1]).isupper():
-            return f"{where}: unknown key; a flag's value goes under [flags]"
         case "extra_forbidden":
-            return f"{where}: unknown key; {nearest(str(location[-1]), _keys_beside(location))}"
+            return f"{where}: unknown key; {_hint(table, problem)}"
         case "tuple_type":
             return f"{where}: must be a list, in square brackets"
         case "model_type" | "dict_type":

@@ -1,8 +1,8 @@
 """The recipe format. Parsing, the JSON schema and the reference page all come from here."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from orchestrator.android.abi import DEFAULT_API, LOWEST_API
 from orchestrator.recipe.values import (
@@ -20,6 +20,9 @@ from orchestrator.recipe.values import (
     Identifier,
     InnerPath,
     LocalPath,
+    MavenGroup,
+    MavenVersion,
+    ModelPath,
     Name,
     PackageUrl,
     Sha1,
@@ -233,7 +236,7 @@ class Recipe(Part):
     per_abi: dict[Abi, PerAbi] = {}
     """Flags and defines, by ABI."""
     models: tuple[LocalPath, ...] = ()
-    """Compiled models to choose the flags by, and to ship with the runtime."""
+    """Models to choose the flags by, as `--model` gives them. Compiled ones ship too."""
     toolchain: ToolchainPin = ToolchainPin()
     """The toolchain to use."""
     cmake: CMake = CMake()
@@ -242,3 +245,50 @@ class Recipe(Part):
     """Code to build from, by name."""
     features: dict[Identifier, Feature] = {}
     """Flags, by name."""
+
+
+class AppSettings(Table):
+    """What holds for all of an app's recipes."""
+
+    models: tuple[ModelPath, ...] = ()
+    """Model files, relative to this file. Each goes to its default recipe."""
+    abis: Abis = ()
+    """The ABIs to build when `--abi` is not given; by default each recipe's."""
+    api: ApiLevel | None = None
+    """Your app's minSdk, when `--api` is not given; by default each recipe's."""
+    group: MavenGroup | None = None
+    """The Maven group of the AARs, such as `com.example`; required with `version`."""
+    version: MavenVersion | None = None
+    """Their version, in quotes; required with `group`."""
+
+    @model_validator(mode="after")
+    def _has_whole_coordinates(self) -> Self:
+        if (self.group is None) != (self.version is None):
+            raise ValueError("give both group and version, or neither")
+        return self
+
+
+class AppRecipe(Table):
+    """One recipe to build: a built-in name, or in quotes a file or folder of your own."""
+
+    models: tuple[ModelPath, ...] = ()
+    """Models for this recipe, whatever their default."""
+    flags: dict[Identifier, FlagValue] = {}
+    """Values for its flags."""
+    defines: dict[Identifier, DefineValue] = {}
+    """CMake variables."""
+    per_abi: dict[Abi, PerAbi] = {}
+    """Flags and defines, by ABI."""
+
+
+class AppFile(Table):
+    """A file with an `[app]` table builds several recipes, and is no recipe itself."""
+
+    format: Literal[1] = 1
+    """The version of the recipe format."""
+    app: AppSettings
+    """The models, and the settings for all recipes."""
+    build: dict[str, AppRecipe] = {}
+    """Settings by recipe. Each is built, whether or not it has a model."""
+    toolchain: ToolchainPin = ToolchainPin()
+    """The toolchain for all recipes."""

@@ -57,6 +57,12 @@ def _beside_recipe(path: Path, info: ValidationInfo) -> Path:
     return (folder / Path(str(path).replace("\\", "/")).expanduser()).resolve()
 
 
+def _model_path(path: Path, info: ValidationInfo) -> Path:
+    """A link keeps its own name, as with `--model`: that in a download cache is only a hash."""
+    path = Path(str(path).replace("\\", "/"))
+    return _beside_recipe(path.parent, info) / path.name
+
+
 def _one_abi(name: str) -> str:
     if len(names := _abis((name,))) != 1:
         raise ValueError("name one ABI")
@@ -90,6 +96,20 @@ def _cpe_product(text: str) -> str:
     return text
 
 
+def _maven_group(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", text, re.ASCII):
+        raise ValueError("write letters, digits, _ and -, parted by dots, as in com.example")
+    return text
+
+
+def _maven_version(value: Any) -> Any:
+    if not isinstance(value, str):
+        raise ValueError("write it in quotes; as a number, 1.10 would be 1.1")
+    if not re.fullmatch(r"[A-Za-z0-9]([\w.+-]*[A-Za-z0-9])?", value := value.strip(), re.ASCII):
+        raise ValueError("write letters and digits, parted by . _ + or -, as in 1.2.0-beta1")
+    return value
+
+
 def _api_level(value: Any) -> Any:
     return value.removeprefix("android-") if isinstance(value, str) else value
 
@@ -118,11 +138,14 @@ Addresses = Annotated[
     WithJsonSchema({"type": ["array", "string"], "items": {"type": "string"}, "minItems": 1}),
 ]
 LocalPath = Annotated[Path, AfterValidator(_beside_recipe)]
+ModelPath = Annotated[Path, AfterValidator(_model_path)]
 CommitId = Annotated[str, Text(strip_whitespace=True, to_lower=True), AfterValidator(_whole_commit)]
 GitAddress = Annotated[str, Text(strip_whitespace=True), AfterValidator(_git_address)]
 HashStart = Annotated[str, Text(strip_whitespace=True, to_lower=True, min_length=8)]
 PackageUrl = Annotated[str, Text(strip_whitespace=True), AfterValidator(_package_url)]
 CpeProduct = Annotated[str, Text(strip_whitespace=True), AfterValidator(_cpe_product)]
+MavenGroup = Annotated[str, Text(strip_whitespace=True), AfterValidator(_maven_group)]
+MavenVersion = Annotated[str, BeforeValidator(_maven_version)]
 Abi = Annotated[str, AfterValidator(_one_abi)]
 FlagValue = bool | int | str | tuple[str, ...]
 # No floats: 3.10 would reach CMake as 3.1.

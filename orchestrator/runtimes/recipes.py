@@ -4,10 +4,13 @@ from functools import cache
 from pathlib import Path
 
 from orchestrator.recipe import load
+from orchestrator.recipe.app_file import App, load_app
 from orchestrator.recipe.load import DEFAULT_FILE, LoadedRecipe, builtin_recipes
+from orchestrator.recipe.parse import is_app, read_toml
 from orchestrator.recipe.schema import Feature, Part, Provides
 from orchestrator.runtimes import DEFAULT_RUNTIME
 from orchestrator.runtimes.needs import FUNCTION, Need, Supplier
+from orchestrator.system.resources import RECIPES_DIR
 
 
 def load_recipe(reference: str | Path | None = None) -> LoadedRecipe:
@@ -16,6 +19,33 @@ def load_recipe(reference: str | Path | None = None) -> LoadedRecipe:
         reference = DEFAULT_FILE if Path(DEFAULT_FILE).exists() else DEFAULT_RUNTIME.recipe
     assert reference is not None
     return load.load_recipe(reference)
+
+
+def load_recipe_or_app(reference: str | Path) -> LoadedRecipe | App:
+    """Load a built-in name, or a file of either kind."""
+    path = load.locate(reference, Path())
+    if path.parent != RECIPES_DIR and is_app(data := read_toml(path)):
+        return load_app(path, data)
+    return load.load_recipe(path)
+
+
+def recipes_named_by(reference: str | Path) -> tuple[LoadedRecipe, ...]:
+    named = load_recipe_or_app(reference)
+    return named.recipes if isinstance(named, App) else (named,)
+
+
+def local_file() -> LoadedRecipe | App | None:
+    """What a command takes when it is given no recipe."""
+    return load_recipe_or_app(DEFAULT_FILE) if Path(DEFAULT_FILE).exists() else None
+
+
+def default_recipe(named: LoadedRecipe | App | None) -> LoadedRecipe:
+    """For when no model chooses: the named recipe, else the default one with an app's settings."""
+    if isinstance(named, LoadedRecipe):
+        return named
+    builtin = DEFAULT_RUNTIME.recipe
+    assert builtin is not None
+    return named.recipe_for(builtin) if named else load.load_recipe(builtin)
 
 
 def _other_needs(provides: Provides) -> tuple[Need, ...]:
@@ -33,6 +63,11 @@ def flags_by_need(recipe: LoadedRecipe) -> dict[Need, list[str]]:
         for need in needs_met_by(feature):
             flags.setdefault(need, []).append(name)
     return flags
+
+
+def kinds_supplied_by(recipe: LoadedRecipe) -> set[str]:
+    kinds = {need.kind for need in (*flags_by_need(recipe), *needs_met_by(recipe.spec))}
+    return kinds | {feature.keeps for feature in recipe.spec.features.values() if feature.keeps}
 
 
 def _supplier(recipe: LoadedRecipe, flag: str | None, part: Part, linked: bool) -> Supplier:

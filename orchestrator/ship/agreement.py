@@ -64,6 +64,7 @@ def check_agreement(builds: Sequence[Build]) -> None:
     """Toolchains may differ, since each ABI's libraries meet only each other."""
     facts = {
         build.abi: {"the API level": str(build.api)}
+        | {f"the Maven {key}": value for key, value in build.maven or ()}
         | {f"the model {m}": "present" for m in build.models}
         for build in builds
     }

@@ -31,6 +31,8 @@ class Package:
     audit: Report
     left_out: tuple[Path, ...]
     """Libraries in jniLibs/ that no report lists."""
+    coordinates: str | None = None
+    """GROUP:RECIPE:VERSION, if an app's file gave them."""
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -45,6 +47,7 @@ class Package:
             "symbols": str(self.symbols),
             "sbom": str(self.sbom),
             "left_out": list(map(str, self.left_out)),
+            "coordinates": self.coordinates,
         }
 
 
@@ -90,7 +93,8 @@ def _draft(release: Release, drafts: Path, left_out: tuple[Path, ...]) -> Packag
     write_zip(drafts / symbols.name, symbols_members(release))
     (drafts / bill.name).write_bytes(json_bytes(sbom(release, drafts / aar.name)))
     abis = tuple(build.abi for build in release.builds)
-    return Package(release.name, abis, release.api, aar, symbols, bill, report, left_out)
+    name = f"{maven.group}:{release.name}:{maven.version}" if (maven := release.maven) else None
+    return Package(release.name, abis, release.api, aar, symbols, bill, report, left_out, name)
 
 
 def _is_our_package(file: Path) -> bool:

@@ -1,5 +1,6 @@
 """A Prefab package, schema 2: what lets an app's CMake call `find_package` on an AAR."""
 
+import re
 from pathlib import Path
 
 from orchestrator.dist.report import Build
@@ -8,6 +9,8 @@ from orchestrator.ship.zip_writer import Members, json_bytes
 
 # Prefab demands an NDK version, but reads it only to choose among several builds for one ABI.
 _NDK_OF_EMBEDDED = 27
+# Prefab takes only a version that CMake does, so 1.2.0-beta1 is 1.2.0 there.
+_CMAKE_VERSION = r"\d+(\.\d+){0,3}"
 
 
 def _abi_metadata(build: Build) -> dict[str, object]:
@@ -25,6 +28,8 @@ def _abi_metadata(build: Build) -> dict[str, object]:
 def prefab_members(release: Release) -> Members:
     """A module for each library but the models and the C++ library, and the headers in each."""
     package = {"schema_version": 2, "name": release.name, "dependencies": []}
+    if release.maven and (version := re.match(_CMAKE_VERSION, release.maven.version)):
+        package["version"] = version[0]
     members: dict[str, Path | bytes] = {"prefab.json": json_bytes(package)}
     headers = release.files_under(HEADERS)
     for build in release.builds:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from orchestrator.android.abi import ABIS
 from orchestrator.dist import layout
-from orchestrator.dist.report import Build
+from orchestrator.dist.report import Build, Maven
 from orchestrator.errors import InputError, UsageError, nearest
 from orchestrator.ship.agreement import check_agreement
 from orchestrator.system.files import file_sha256
@@ -30,6 +30,10 @@ class Release:
     @property
     def api(self) -> int:
         return self.builds[0].api
+
+    @property
+    def maven(self) -> Maven | None:
+        return self.builds[0].maven
 
     def files_under(self, folder: PurePosixPath) -> dict[PurePosixPath, Path]:
         """What any of the builds put in `folder`, keyed by the path from there."""

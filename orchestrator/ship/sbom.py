@@ -142,6 +142,13 @@ def _flags(release: Release) -> Iterator[tuple[str, str]]:
             yield from ((f"flag:{abi}:{name}", word) for abi, word in words.items())
 
 
+def _coordinates(release: Release) -> Component:
+    if (maven := release.maven) is None:
+        return {}
+    purl = _purl(f"pkg:maven/{maven.group}/{quote(release.name)}?type=aar", maven.version)
+    return {"group": maven.group, "version": maven.version, "purl": purl}
+
+
 def sbom(release: Release, aar: Path) -> dict[str, Any]:
     components = {component["bom-ref"]: component for component in _components(release)}
     tool = {"type": "application", "name": "orchestrate", "version": __version__}
@@ -152,6 +159,7 @@ def sbom(release: Release, aar: Path) -> dict[str, Any]:
                 "type": "library",
                 "bom-ref": aar.name,
                 "name": release.name,
+                **_coordinates(release),
                 "hashes": _hashes(file_sha256(aar)),
                 "properties": _properties({"min-sdk": release.api, **dict(_flags(release))}),
             },

@@ -15,7 +15,7 @@ from orchestrator.audit.writers.github import render_github
 from orchestrator.audit.writers.sarif import to_sarif
 from orchestrator.errors import InputError
 from orchestrator.formats import class_file, dex, manifest, static_archive
-from orchestrator.models.flags import open_model
+from orchestrator.models.opening import open_model
 from tests.fuzz import model_targets, npy
 from tests.support import apps, models
 from tests.support.libraries import ZIG, Lib, link

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from orchestrator import cache
@@ -13,10 +14,11 @@ from orchestrator.models.compile_cache import (
     CompiledModel,
     compile_in_cache,
     deliver,
-    is_compilable,
 )
+from orchestrator.models.opening import AnyModel
+from orchestrator.models.routes import Route, follow
 from orchestrator.recipe.load import LoadedRecipe
-from orchestrator.runtimes.recipes import load_recipe
+from orchestrator.runtimes.recipes import default_recipe, local_file
 from orchestrator.system.progress import SILENT, Progress
 from orchestrator.toolchain.select import Toolchain, select_toolchain
 
@@ -53,24 +55,18 @@ def compile(
     asked = BuildOptions(
         abis=options.abis, api=options.api, toolchain=options.toolchain, ndk=options.ndk
     )
-    toolchains = _toolchains(load_recipe(), asked)
+    toolchains = _toolchains(default_recipe(local_file()), asked)
     with cache.keeping_entries():
         compiled = compile_in_cache(Path(model), toolchains, shapes, options.compare, progress)
         return deliver(compiled, out)
 
 
-def compiled_for_build(
-    models: Iterable[Path], recipe: LoadedRecipe | None, options: BuildOptions, progress: Progress
-) -> list[Path]:
-    """`models`, with its libraries in place of each that a framework wrote."""
-    files = []
-    for model in map(Path, models):
-        if not is_compilable(model):
-            files.append(model)
-            continue
-        toolchains = _toolchains(recipe or load_recipe(), options)
-        compiled = compile_in_cache(model, toolchains, {}, True, progress)
-        for line in compiled.summary.remarks:
-            progress.note(f"{model.name}: {line}")
-        files += compiled.libraries.values()
-    return files
+def models_for_build(
+    routes: Iterable[Route], options: BuildOptions, progress: Progress
+) -> list[AnyModel]:
+    """Each compiled or converted, if that is its route."""
+    return [
+        model
+        for route in routes
+        for model in follow(route, partial(_toolchains, route.recipe, options), progress)
+    ]

@@ -45,7 +45,7 @@ class Plan:
     settings_by_abi: Mapping[str, str] = field(default_factory=dict)
     """A digest of the flags and defines that the same call gives each ABI."""
     data_models: tuple[DataModel, ...] = ()
-    """Those that it must run, and does not ship."""
+    """Those that it must run. It ships only the converted ones."""
     model_twins: Mapping[str, str] = field(default_factory=dict)
     """By library, a digest of the files that the same call was given for all ABIs."""
 

@@ -8,48 +8,45 @@ from pathlib import Path
 
 from orchestrator import cache
 from orchestrator.android.abi import ABIS, HOST
-from orchestrator.builder.plan.compile_models import compiled_for_build
+from orchestrator.builder.plan.compile_models import models_for_build
 from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.builder.plan.plan import Plan
 from orchestrator.builder.plan.source import plan_source
 from orchestrator.builder.plan.targets import abis_and_level, toolchain_request
 from orchestrator.errors import RecipeError
 from orchestrator.models.data import DataModel
-from orchestrator.models.flags import (
-    AnyModel,
-    check_runtime,
-    flags_for,
-    open_models,
-    recipes_for,
-)
+from orchestrator.models.flags import flags_for
 from orchestrator.models.native import ModelFile, models_for, twin_digests
+from orchestrator.models.opening import AnyModel
+from orchestrator.models.routes import routes_by_recipe
+from orchestrator.recipe.app_file import App
 from orchestrator.recipe.configuration import Configuration
 from orchestrator.recipe.flags import Flag, explicit_flags, left_to_other_abis, resolve_flags
 from orchestrator.recipe.load import LoadedRecipe, load_recipe
 from orchestrator.recipe.schema import Provides
 from orchestrator.recipe.values import flag_name
+from orchestrator.runtimes.recipes import local_file
 from orchestrator.system.progress import SILENT, Progress
 from orchestrator.toolchain.select import Toolchain, ToolchainRequest, select_toolchain
 
 
 def plan(
-    recipe: LoadedRecipe | None, options: BuildOptions | None = None, progress: Progress = SILENT
+    recipe: LoadedRecipe | App | None,
+    options: BuildOptions | None = None,
+    progress: Progress = SILENT,
 ) -> tuple[Plan, ...]:
-    """A plan for each ABI. With no recipe, for those that the commands would take.
+    """A plan for each recipe and ABI. With no recipe, for those that the commands would take.
 
     A framework's model, such as an .onnx file, is compiled first: only then are its needs known.
     """
     options = options or BuildOptions()
-    given = open_models(compiled_for_build(options.models, recipe, options, progress))
-    groups = [(recipe, given)] if recipe else recipes_for(given)
+    groups = routes_by_recipe(options.models, recipe or local_file())
     plans: list[Plan] = []
-    for each, models in groups:
+    for each, routes in groups:
         others = [other for other, _ in groups if other is not each]
         flags = {n: v for n, v in options.flags.items() if not _is_for_others(n, each, others)}
-        paths = {model.path.resolve() for model in models}
-        listed = open_models(compiled_for_build(each.spec.models, each, options, progress))
-        own = [model for model in listed if model.path.resolve() not in paths]
-        plans += plan_for_models(each, replace(options, flags=flags), [*own, *models])
+        models = models_for_build(routes, options, progress)
+        plans += plan_for_models(each, replace(options, flags=flags), models)
     return tuple(plans)
 
 
@@ -65,8 +62,6 @@ def plan_for_models(
 ) -> tuple[Plan, ...]:
     """`models` stand in for those of `options` and of the recipe."""
     abis, api = abis_and_level(recipe, options)
-    for model in models:
-        check_runtime(model, recipe)
     request = toolchain_request(recipe, options)
 
     def dropped(abi: str) -> dict[str, Flag]:

@@ -55,7 +55,7 @@ class TvmModel(Model):
 
     def retarget_advice(self, abi: str) -> str:
         return (
-            f"compile it with `orchestrate compile --abi {abi}`, "
+            f"compile the original model with `orchestrate compile --abi {abi}`, "
             f'or in TVM with the target api.tvm_target("{abi}")'
         )
 

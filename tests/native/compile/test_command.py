@@ -152,12 +152,6 @@ def test_a_wrong_file_is_explained(dense, name, keep, text):
     assert text in error.message
 
 
-@pytest.mark.parametrize("name", ["net.onnx", "net.pt2"])
-def test_run_asks_for_the_compiled_library(dense, name):
-    said = orchestrate("run", dense.rename(dense.with_name(name)), "--abi", "host", exits=2).stderr
-    assert f"{name} must be compiled first" in said and "orchestrate compile" in said
-
-
 def test_a_build_without_the_extra_says_what_to_install(dense):
     script = """
 from importlib import metadata
