@@ -87,6 +87,8 @@ CODES = {
     "cmake-warning": Code("warning", "The project's CMake code gave a warning"),
     "left-out": Code("warning", "The copy of a source lacks something that the project names"),
     "overridden-setting": Code("warning", "A define is ignored, because the toolchain sets it"),
+    "prebuilt-license": Code("warning", "A prebuilt library ships with no licence"),
+    "no-headers": Code("warning", "A Prefab module has no header for an app to include"),
     "stripped-symbols": Code("warning", "A project strips a binary, so its symbols are lost"),
     "unoptimized-build": Code("warning", "Code is compiled without optimisation"),
     "above-baseline": Code("warning", "A target is compiled for newer processors than its ABI's"),

@@ -14,6 +14,7 @@ from orchestrator.builder.checks.excluded_files import beyond_the_source, left_o
 from orchestrator.builder.checks.warnings import losses
 from orchestrator.builder.cmake import commands, debug_symbols, file_api, ninja, workspace
 from orchestrator.builder.cmake.collect import collect
+from orchestrator.builder.cmake.prebuilt import prebuilt_findings
 from orchestrator.builder.incremental.inputs import Reads, recipe_wants, system_folders
 from orchestrator.builder.incremental.objects import Objects
 from orchestrator.builder.plan import results
@@ -94,9 +95,10 @@ class _Attempt:
             plan.workspace / workspace.WANTS_FILE,
             {s.name: sorted(reads.wants(s)) for s in self._local},
         )
-        collect(plan, targets, self._needed, draft := plan.workspace / "result")
+        prebuilt = collect(plan, targets, self._needed, draft := plan.workspace / "result")
         findings = [*losses(plan, self._outputs["configure"], targets), *self._omissions(reads)]
         findings += debug_symbols.stripped_findings(plan.abi, targets)
+        findings += prebuilt_findings(plan, prebuilt)
         record = self._record(reads, findings)
         return results.publish(plan, draft, record, self._progress)
 

@@ -1,19 +1,24 @@
 """Plans as records: for dist/reports/, and for `plan --json`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from orchestrator import __version__
 from orchestrator.audit import Report
 from orchestrator.builder.plan.plan import Plan
+from orchestrator.builder.plan.results import Record
+from orchestrator.dist import layout
 from orchestrator.dist.report import Build, Compiler, Inputs
 
 
-def _fields(plan: Plan) -> dict[str, Any]:
+def _fields(plan: Plan, record: Record | None = None) -> dict[str, Any]:
+    """`record` is that of its result, once it is built."""
     extras: dict[str, object] = {
         "unchecked_flags": plan.unchecked_flags,
         "settings_by_abi": plan.settings_by_abi,
+        "kept": record and record["kept"],
     }
+    dependencies = (_fields(d, record and record["needed"][d.key]) for d in plan.dependencies)
     if plan.toolchain.stl != Inputs.model_fields["stl"].default:
         extras["stl"] = plan.toolchain.stl
     return {
@@ -26,7 +31,7 @@ def _fields(plan: Plan) -> dict[str, Any]:
         "defines": plan.configuration.defines,
         "toolchain": Compiler(kind=plan.toolchain.kind, version=plan.toolchain.version),
         "sources": {source.name: source.pin() for source in plan.sources},
-        "dependencies": [Inputs(**_fields(dependency)) for dependency in plan.dependencies],
+        "dependencies": [Inputs(**fields) for fields in dependencies],
         "models": [model.library_name for model in plan.models],
         "vendor_libraries": plan.configuration.vendor_libraries,
         **{name: value for name, value in extras.items() if value},
@@ -34,11 +39,17 @@ def _fields(plan: Plan) -> dict[str, Any]:
 
 
 def build_report(
-    plan: Plan, hashes: Mapping[str, str], audited: Report, kept: Mapping[str, Sequence[str]]
+    plan: Plan, hashes: Mapping[str, str], audited: Report, record: Record, linked: Collection[str]
 ) -> Build:
+    """`linked` are the places of all that its linked recipes built."""
     files = dict(sorted(hashes.items()))
-    extras = {"kept": kept, "model_twins": plan.model_twins, "maven": plan.recipe.maven}
-    fields: dict[str, Any] = _fields(plan) | {k: value for k, value in extras.items() if value}
+    folders = (f"{layout.libraries(plan.abi)}/", f"{layout.HEADERS}/")
+    extras = {
+        "linked_files": [p for p in files if p in linked and p.startswith(folders)],
+        "model_twins": plan.model_twins,
+        "maven": plan.recipe.maven,
+    }
+    fields: dict[str, Any] = _fields(plan, record) | {k: v for k, v in extras.items() if v}
     return Build(schema=1, orchestrate=__version__, files=files, audit=audited.to_json(), **fields)
 
 

@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from orchestrator.builder.attempt import configured
 from orchestrator.builder.cmake import commands, file_api
 from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.builder.plan.planner import plan
+from orchestrator.builder.public_headers import public_headers
 from orchestrator.dist.names import plain_name
 from orchestrator.errors import InputError, UsageError
 from orchestrator.formats.toml_text import toml_key, toml_value
@@ -33,9 +34,15 @@ class _Project:
     abis: Sequence[str]
     api: int
     is_told_to_share: bool
+    name: str
+    headers: Sequence[dict[str, str]] = ()
 
     def named(self, *kinds: str) -> list[str]:
         return [target.name for target in self.targets if target.kind in kinds]
+
+    @property
+    def libraries(self) -> list[str]:
+        return self.named(*file_api.SHARED_KINDS) or self.named("STATIC_LIBRARY")
 
 
 def _survey(folder: Path, options: BuildOptions, progress: Progress, share: bool) -> _Project:
@@ -48,8 +55,11 @@ def _survey(folder: Path, options: BuildOptions, progress: Progress, share: bool
         plans = plan(load_recipe(draft), options)
     with cache.keeping_entries(), configured(plans[0], progress):
         build = commands.build_folder(plans[0])
-        found = file_api.targets(build), file_api.cache_entries(build)
-    return _Project(*found, [each.abi for each in plans], plans[0].api, share)
+        targets, entries = file_api.targets(build), file_api.cache_entries(build)
+        title = next((e["value"] for e in entries if e["name"] == "CMAKE_PROJECT_NAME"), "")
+        abis, name = [each.abi for each in plans], plain_name(title or folder.name)
+        project = _Project(targets, entries, abis, plans[0].api, share, name)
+        return replace(project, headers=public_headers(plans[0], project.libraries, name))
 
 
 def _features(project: _Project) -> Iterator[str]:
@@ -66,11 +76,21 @@ def _features(project: _Project) -> Iterator[str]:
             yield f"default = {toml_value(value if is_choice else not _FALSE.fullmatch(value))}"
 
 
+def _headers(project: _Project) -> Iterator[str]:
+    def table(entry: dict[str, str]) -> str:
+        return f"{{ {', '.join(f'{key} = {toml_value(text)}' for key, text in entry.items())} }}"
+
+    yield "# The headers that the AAR offers to an app's C and C++ code, through Prefab."
+    if project.headers:
+        yield from ("files = [", *(f"  {table(entry)}," for entry in project.headers), "]")
+    else:
+        example = {"source": project.name, "path": "include", "to": "include"}
+        yield f"# The project declares none. Name yours like this:\n# files = [{table(example)}]"
+
+
 def _recipe(project: _Project, folder: Path) -> Iterator[str]:
-    title = next((e["value"] for e in project.cache if e["name"] == "CMAKE_PROJECT_NAME"), "")
-    name = plain_name(title or folder.name)
-    shared, static = project.named(*file_api.SHARED_KINDS), project.named("STATIC_LIBRARY")
-    chosen = shared or static or project.named("EXECUTABLE")
+    name, static = project.name, project.named("STATIC_LIBRARY")
+    chosen = project.libraries or project.named("EXECUTABLE")
     if not chosen:
         raise InputError(
             f"the project in {folder} builds no library or program",
@@ -85,6 +105,7 @@ def _recipe(project: _Project, folder: Path) -> Iterator[str]:
     for label, names in (("static libraries", static), ("programs", project.named("EXECUTABLE"))):
         if names and names != chosen:
             yield f"# The project also has these {label}: {', '.join(names)}"
+    yield from _headers(project) if project.libraries else ()
     yield f'\n[sources.{toml_key(name)}]\npath = "."\nexclude = {toml_value([DEFAULT_FILE])}'
     licences = [
         f.name

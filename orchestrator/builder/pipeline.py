@@ -82,6 +82,27 @@ def _needs_one_cxx_library(plan: Plan, audited: Report) -> bool:
     return is_open and "cxx-across-copies" in errors
 
 
+def _contents(root: Path) -> tuple[dict[PurePosixPath, Path], dict[str, str]]:
+    """A result's files and their hashes, by their places in dist/."""
+    hashes = {place: sha256_in(content) for place, content in cache.listing_of(root).items()}
+    return {PurePosixPath(place): root / place for place in sorted(hashes)}, hashes
+
+
+def _check_linked(
+    plan: Plan, obtained: dict[str, Path], progress: Progress
+) -> tuple[list[Finding], set[str]]:
+    """Whether the recipes that it links hold what their flags say; and their files' places."""
+    findings: list[Finding] = []
+    places: set[str] = set()
+    for other in plan.linked:
+        _obtain(other, obtained, progress)
+        files, hashes = _contents(root := obtained[other.key])
+        kept = results.record_of(root)["kept"]
+        findings += verdict(other, files, hashes, kept, is_linked=True).findings
+        places |= hashes.keys()
+    return findings, places
+
+
 def _build_one(plan: Plan, progress: Progress) -> tuple[BuildResult, Delivery]:
     for flag in plan.dropped_flags:
         progress.note(f"{flag.name} is off for {plan.abi}: {flag.why}")
@@ -92,16 +113,14 @@ def _build_one(plan: Plan, progress: Progress) -> tuple[BuildResult, Delivery]:
         # People keep editing while a toolchain or a dependency builds.
         plan = plan.with_current_sources()
         cached = _obtain(plan, obtained, progress)
-    root = obtained[plan.key]
-    hashes = {place: sha256_in(content) for place, content in cache.listing_of(root).items()}
-    files = {PurePosixPath(place): root / place for place in sorted(hashes)}
+    files, hashes = _contents(root := obtained[plan.key])
     shipped = shipped_files(plan.models, plan.toolchain, files)
     for place, file in (shipped | converted_assets(plan.data_models, plan.abi)).items():
         files[place], hashes[str(place)] = file, file_sha256(file)
     record = results.record_of(root)
-    kept = record["kept"]
-    audited = verdict(plan, files, hashes, kept)
-    remarks = dict.fromkeys(_remarks(record, plan))
+    audited = verdict(plan, files, hashes, record["kept"])
+    of_linked, linked_files = _check_linked(plan, obtained, progress)
+    remarks = dict.fromkeys([*of_linked, *_remarks(record, plan)])
     audited = replace(audited, findings=(*audited.findings, *remarks))
     if _needs_one_cxx_library(plan, audited):
         progress.note(
@@ -116,7 +135,7 @@ def _build_one(plan: Plan, progress: Progress) -> tuple[BuildResult, Delivery]:
             findings=audited.findings,
         )
     progress.finish(plan.abi, "up to date" if cached else "built")
-    report = build_report(plan, hashes, audited, kept)
+    report = build_report(plan, hashes, audited, record, linked_files)
     return BuildResult(plan, root, audited, report.to_json(), cached), Delivery(files, report)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -61,6 +61,14 @@ def build(
             _summarise(result)
 
 
+def _show_kept(report: dict[str, Any], owner: str = "") -> None:
+    for name, kept in report.get("kept", {}).items():
+        names = f": {' '.join(kept)}" if len(kept) <= 24 else ""
+        show(f"  {owner}{name} kept {len(kept)}{names}")
+    for other in report["dependencies"]:
+        _show_kept(other, f"{other['recipe']}: ")
+
+
 def _summarise(result: "api.BuildResult") -> None:
     plan = result.plan
     if result.audit.findings:
@@ -74,8 +82,10 @@ def _summarise(result: "api.BuildResult") -> None:
     others = (flag for flag in plan.flags if flag.name not in result.report.get("kept", ()))
     if valued := [flag for flag in others if not isinstance(flag.value, bool)]:
         show(f"  set: {' '.join(f'{flag.name}={flag.text}' for flag in valued)}")
-    for name, kept in result.report.get("kept", {}).items():
-        show(f"  {name} kept {len(kept)}" + (f": {' '.join(kept)}" if len(kept) <= 24 else ""))
+    for other in plan.linked:
+        flags_on = "".join(f" {flag.name}" for flag in other.flags if flag.value is True)
+        show(f"  links {other.recipe.name}" + (flags_on and f", with{flags_on}"))
+    _show_kept(result.report)
     if unchecked := plan.unchecked_flags:
         show(f"  not checked (no `provides`): {', '.join(unchecked)}")
     folders = (result.library_dir, result.program_dir)

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from orchestrator import cache
@@ -37,6 +38,7 @@ from orchestrator.models.opening import AnyModel
 from orchestrator.models.routes import Route, route_of
 from orchestrator.recipe.app_file import App
 from orchestrator.recipe.load import LoadedRecipe
+from orchestrator.runtimes import runtime_built_by
 from orchestrator.runtimes.needs import Need
 from orchestrator.runtimes.recipes import builtin_suppliers, local_file, recipe_suppliers
 from orchestrator.runtimes.runner import Runner
@@ -159,7 +161,7 @@ def _check_device(call: Invocation, runner: Runner) -> None:
 
 
 def _runner_for(route: Route) -> Runner:
-    if (runner := runner_of(route.recipe)) is route.runtime.runner:
+    if (runner := runner_of(route.runtime_recipe)) is route.runtime.runner:
         return runner
     builtin, name = route.runtime.recipe, route.runtime.name
     raise UsageError(
@@ -200,7 +202,7 @@ def run(
     recipe is named or, outside an app, it was compiled beforehand. `out` and `err` get the
     target's lines, and `text` what the model says, piece by piece.
     """
-    if isinstance(recipe, LoadedRecipe):
+    if isinstance(recipe, LoadedRecipe) and runtime_built_by(recipe.project):
         _check_device(call, runner_of(recipe))
     named = recipe or local_file()
     route = route_of(call.model, named)
@@ -215,7 +217,8 @@ def run(
                 *(runner.weights_needs if model.facts.data_files else ()),
             )
             is_cut = isinstance(named, App) or not (recipe or isinstance(route.model, ModelFile))
-            plan = plan_runner(route.recipe, options, needs, [model] if is_cut else ())
+            options = replace(options, api=level)
+            plan = plan_runner(route.runtime_recipe, options, needs, [model] if is_cut else ())
             files = _files_of(model, plan)
             built = build_in_cache(plan, progress)
         run_model(call, files, built, target, out, err, text)

@@ -10,6 +10,8 @@ MARKER = ".orchestrate"
 PENDING = PurePosixPath(MARKER, "ready")
 """There while a change is being renamed into place."""
 ASSETS = PurePosixPath("assets")
+HEADERS = PurePosixPath("include")
+JAVA = PurePosixPath("java")
 
 
 def check_settled(path: Path) -> None:

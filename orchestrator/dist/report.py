@@ -88,6 +88,8 @@ class Inputs(_Record):
     """Those that are on, and provide nothing for the gate to look for."""
     settings_by_abi: dict[str, str] = {}
     """If the same call sets flags or defines apart for some ABIs, a digest of them for each."""
+    kept: dict[str, tuple[str, ...]] = {}
+    """For each flag that cuts a runtime down, all that the binary holds."""
 
     def with_dependencies(self) -> Iterator["Inputs"]:
         yield self
@@ -106,8 +108,8 @@ class Build(Inputs):
     files: dict[InnerPath, str]
     """Each one's SHA-256, by its place in dist/."""
     audit: dict[str, Any]
-    kept: dict[str, tuple[str, ...]] = {}
-    """For each flag that cuts a runtime down, all that the binary holds."""
+    linked_files: tuple[str, ...] = ()
+    """Those of its libraries and headers that come from the recipes that it links."""
     model_twins: dict[str, str] = {}
     """For each model that the call was given for several ABIs, a digest of all those files."""
     maven: Maven | None = None

@@ -1,13 +1,13 @@
 """The flags that models choose for their recipe."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from orchestrator.errors import RecipeError
 from orchestrator.models.opening import AnyModel
 from orchestrator.recipe.flags import Flag
 from orchestrator.recipe.load import LoadedRecipe
 from orchestrator.recipe.schema import ALL
-from orchestrator.runtimes.needs import FUNCTION
+from orchestrator.runtimes.needs import FUNCTION, Need
 from orchestrator.runtimes.recipes import flags_by_need, needs_met_by
 
 
@@ -23,10 +23,13 @@ def _kept_for(models: Sequence[AnyModel], name: str, kind: str, explicit: Flag |
 
 
 def flags_for(
-    models: Sequence[AnyModel], recipe: LoadedRecipe, explicit: Mapping[str, Flag]
+    models: Sequence[AnyModel],
+    recipe: LoadedRecipe,
+    explicit: Mapping[str, Flag],
+    met_elsewhere: Collection[Need] = (),
 ) -> tuple[dict[str, Flag], dict[str, Flag]]:
     """The flags that must hold, and the defaults for the rest. Alike for every ABI."""
-    providers, always = flags_by_need(recipe), set(needs_met_by(recipe.spec))
+    providers, always = flags_by_need(recipe), {*needs_met_by(recipe.spec), *met_elsewhere}
 
     def preference(name: str) -> int:
         return 1 if name not in explicit else 0 if explicit[name].value else 2

@@ -15,6 +15,7 @@ from orchestrator.models.data import DataModel, advice_without_recipe, owner_of
 from orchestrator.models.native import open_compiled
 from orchestrator.models.opening import AnyModel, open_model
 from orchestrator.recipe.app_file import App
+from orchestrator.recipe.linked import links, provider
 from orchestrator.recipe.load import DEFAULT_FILE, LoadedRecipe
 from orchestrator.runtimes import DEFAULT_RUNTIME, runtime_built_by, runtime_claiming
 from orchestrator.runtimes.protocol import Runtime
@@ -35,6 +36,11 @@ class Route:
         return self.model.facts.runtime if self.model else DEFAULT_RUNTIME
 
     @property
+    def runtime_recipe(self) -> LoadedRecipe:
+        """Its recipe, or the one that this links to get the runtime."""
+        return provider(self.recipe, self.runtime.recipe)
+
+    @property
     def files(self) -> Sequence[Path]:
         """All that it is read from."""
         if self.model is None:
@@ -46,7 +52,7 @@ class Route:
 
 def _builds(recipe: LoadedRecipe, runtime: Runtime) -> bool:
     """A recipe of the user's own may build any runtime, if it says what it supplies."""
-    if built := runtime_built_by(recipe.project):
+    if built := runtime_built_by(provider(recipe, runtime.recipe).project):
         return built is runtime
     return runtime is DEFAULT_RUNTIME or bool(kinds_supplied_by(recipe) & set(runtime.kinds))
 
@@ -56,7 +62,8 @@ def _is_compiled_for(path: Path, recipe: LoadedRecipe | None) -> bool:
     reader = runtime_claiming(path.name)
     if recipe is None or reader is None or not _builds(recipe, reader):
         return is_compilable(path)
-    return is_compilable(path) and bool(kinds_supplied_by(recipe) & set(DEFAULT_RUNTIME.kinds))
+    supplies = kinds_supplied_by(recipe) & set(DEFAULT_RUNTIME.kinds)
+    return is_compilable(path) and bool(supplies or links(recipe, DEFAULT_RUNTIME.recipe))
 
 
 def _open(path: Path, recipe: LoadedRecipe | None) -> AnyModel | None:
@@ -81,8 +88,9 @@ def _named_route(path: Path, recipe: LoadedRecipe) -> Route:
     what = "is a model" if route.model else "would be compiled"
     raise RecipeError(
         f"{path} {what} for {runtime.name}, which {recipe.name} does not build",
-        fix=f"name the recipe {_builtin_for(path, runtime)}, or one that extends it, for this "
-        f"model alone; to build several runtimes, list the models under [app] in {DEFAULT_FILE}",
+        fix=f"name the recipe {_builtin_for(path, runtime)}, or one that extends or links it, for "
+        "this model alone; to build several runtimes, list the models under [app] in "
+        f"{DEFAULT_FILE}",
     )
 
 
@@ -143,6 +151,6 @@ def follow(
             progress.note(f"{route.path.name}: {line}")
         return list(map(open_compiled, compiled.libraries.values()))
     # A recipe of the user's own may build another release, which reads other forms.
-    if isinstance(route.model, DataModel) and runtime_built_by(route.recipe.project):
+    if isinstance(route.model, DataModel) and runtime_built_by(route.runtime_recipe.project):
         return [converted(route.model, progress)]
     return [route.model]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from orchestrator.dist.report import Maven
 from orchestrator.errors import RecipeError
+from orchestrator.recipe.linked import provider
 from orchestrator.recipe.load import LoadedRecipe, combine, layers_of, locate
 from orchestrator.recipe.parse import validate
 from orchestrator.recipe.schema import AppFile, AppRecipe, Recipe
@@ -19,8 +20,8 @@ class App:
     """Those under `[build]`, with the app's settings."""
 
     def recipe_for(self, builtin: str) -> LoadedRecipe:
-        """`builtin` with the app's settings, or the one of its recipes that extends it."""
-        alike = [recipe for recipe in self.recipes if recipe.project == builtin]
+        """`builtin` with the app's settings, or the one of its recipes that extends or links it."""
+        alike = [each for each in self.recipes if provider(each, builtin).project == builtin]
         if alike[1:]:
             raise RecipeError(
                 f"{self.path} builds {builtin} as {' and as '.join(each.name for each in alike)}",

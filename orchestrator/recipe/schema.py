@@ -131,7 +131,7 @@ class Part(Table):
     defines: dict[Identifier, DefineValue] = {}
     """CMake variables. `${name}` is the folder of that source. Lists from features add up."""
     recipes: tuple[str, ...] = ()
-    """Recipes (names or files) to build first, for `find_package` to find."""
+    """Recipes (names or files) to build first and link: `find_package` finds each by its name."""
     tools: tuple[Name, ...] = ()
     """Programs on PATH that the project runs. A change in one, or in its `--version`, rebuilds."""
     host_targets: tuple[Name, ...] = ()
@@ -202,7 +202,7 @@ class CMake(Table):
     build_type: Literal["Release", "RelWithDebInfo", "MinSizeRel", "Debug"] = "Release"
     """`CMAKE_BUILD_TYPE`."""
     install: Switch = False
-    """Run its install rules into `dist/static/<abi>/`, which other recipes can then find."""
+    """Run its install rules into `dist/static/<abi>/`, and offer other recipes only those files."""
 
 
 class ToolchainPin(Table):

@@ -8,7 +8,7 @@ from xml.etree import ElementTree as Xml
 from orchestrator.dist import layout
 from orchestrator.formats.elf import Elf
 from orchestrator.ship.prefab import prefab_members
-from orchestrator.ship.release import JAVA, Release, debug_symbols
+from orchestrator.ship.release import Release, debug_symbols
 from orchestrator.ship.zip_writer import Members, write_zip
 
 _ANDROID = "http://schemas.android.com/apk/res/android"
@@ -34,7 +34,7 @@ def _java_members(release: Release) -> Members:
     write_zip(empty_jar, {})
     # Older tools demand both, even of an AAR that has no classes and no resources.
     members: dict[str, Path | bytes] = {"classes.jar": empty_jar.getvalue(), "R.txt": b""}
-    members |= {str(path): file for path, file in release.files_under(JAVA).items()}
+    members |= {str(path): file for path, file in release.files_under(layout.JAVA).items()}
     # An AAR has one file of keep rules, and each recipe with a Java API brings its own.
     names = sorted(name for name in members if name == _RULES or name.endswith(".pro"))
     if rules := [file for name in names if isinstance(file := members.pop(name), Path)]:

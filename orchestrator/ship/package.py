@@ -11,13 +11,20 @@ from orchestrator.dist.transaction import changing
 from orchestrator.errors import GateError
 from orchestrator.runtimes.recipes import builtin_suppliers
 from orchestrator.ship.aar import aar_members, symbols_members
+from orchestrator.ship.missing_headers import missing_headers
 from orchestrator.ship.release import Release, releases, strays
 from orchestrator.ship.same_models import check_same_models
 from orchestrator.ship.sbom import sbom
 from orchestrator.ship.zip_writer import is_our_zip, json_bytes, write_zip
 from orchestrator.system.files import read_table
 
-_STILL_TRUE = ("unsafe-feature", "unoptimized-build", "above-baseline", "stripped-symbols")
+_STILL_TRUE = (
+    "unsafe-feature",
+    "prebuilt-license",
+    "unoptimized-build",
+    "above-baseline",
+    "stripped-symbols",
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,7 @@ def _draft(release: Release, drafts: Path, left_out: tuple[Path, ...]) -> Packag
     of_models = check_same_models(release)
     write_zip(drafts / aar.name, aar_members(release))
     report = _gate(release, drafts / aar.name, aar)
-    report = replace(report, findings=(*report.findings, *of_models))
+    report = replace(report, findings=(*report.findings, *of_models, *missing_headers(release)))
     write_zip(drafts / symbols.name, symbols_members(release))
     (drafts / bill.name).write_bytes(json_bytes(sbom(release, drafts / aar.name)))
     abis = tuple(build.abi for build in release.builds)

@@ -1,10 +1,11 @@
 """A Prefab package, schema 2: what lets an app's CMake call `find_package` on an AAR."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from orchestrator.dist import layout
 from orchestrator.dist.report import Build
-from orchestrator.ship.release import HEADERS, Release
+from orchestrator.ship.release import Release
 from orchestrator.ship.zip_writer import Members, json_bytes
 
 # Prefab demands an NDK version, but reads it only to choose among several builds for one ABI.
@@ -25,17 +26,21 @@ def _abi_metadata(build: Build) -> dict[str, object]:
     }
 
 
+def modules(build: Build) -> list[PurePosixPath]:
+    """Its libraries, but for the models and the C++ library."""
+    names = (library for library in build.libraries if not library.name.startswith("libc++_"))
+    return [library for library in names if library.name not in build.models]
+
+
 def prefab_members(release: Release) -> Members:
-    """A module for each library but the models and the C++ library, and the headers in each."""
+    """Each module gets all the headers."""
     package = {"schema_version": 2, "name": release.name, "dependencies": []}
     if release.maven and (version := re.match(_CMAKE_VERSION, release.maven.version)):
         package["version"] = version[0]
     members: dict[str, Path | bytes] = {"prefab.json": json_bytes(package)}
-    headers = release.files_under(HEADERS)
+    headers = release.files_under(layout.HEADERS)
     for build in release.builds:
-        for library in build.libraries:
-            if library.name in build.models or library.name.startswith("libc++_"):
-                continue
+        for library in modules(build):
             module = f"modules/{library.stem.removeprefix('lib')}"
             folder = f"{module}/libs/android.{build.abi}"
             members |= {

@@ -12,9 +12,6 @@ from orchestrator.errors import InputError, UsageError, nearest
 from orchestrator.ship.agreement import check_agreement
 from orchestrator.system.files import file_sha256
 
-HEADERS = PurePosixPath("include")
-JAVA = PurePosixPath("java")
-
 
 @dataclass(frozen=True)
 class Release:
@@ -50,7 +47,7 @@ def debug_symbols(build: Build) -> list[PurePosixPath]:
 def _shipped(build: Build) -> Iterator[PurePosixPath]:
     yield from build.libraries
     yield from debug_symbols(build)
-    for folder in (HEADERS, JAVA, layout.ASSETS, layout.licenses()):
+    for folder in (layout.HEADERS, layout.JAVA, layout.ASSETS, layout.licenses()):
         yield from build.files_under(folder)
 
 

@@ -38,6 +38,7 @@ def verdict(
     files: Mapping[PurePosixPath, Path],
     hashes: Mapping[str, str],
     kept: Mapping[str, Sequence[str]],
+    is_linked: bool = False,
 ) -> Report:
     """`hashes` are those of `files`."""
     recipes = [
@@ -45,7 +46,8 @@ def verdict(
         for each in (plan, *plan.all_dependencies())
     ]
     models = [(m.path.name, sorted(map(str, m.facts.needs))) for m in plan.data_models]
-    key = cache.digest(plan.key, plan.recipe.project, recipes, hashes, kept, models, _own_files())
+    facts = (plan.key, plan.recipe.project, recipes, hashes, kept, models, is_linked)
+    key = cache.digest(*facts, _own_files())
     file = cache.cache_root() / MEMO_FOLDER / f"{key}.json"
     stored = read_table(file)
     if not plan.options.fresh and stored.get("check") == cache.digest(key, stored.get("report")):
@@ -53,7 +55,7 @@ def verdict(
     # The audit's rules are slow to import.
     from orchestrator.builder.checks.verify import gate
 
-    fields = asdict(report := gate(plan, files, kept))
+    fields = asdict(report := gate(plan, files, kept, is_linked))
     with suppress(OSError):
         write_json(file, {"check": cache.digest(key, fields), "report": fields})
     return report

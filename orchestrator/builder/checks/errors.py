@@ -1,5 +1,6 @@
 """Known causes in a failed build's output, each with its cure."""
 
+import glob
 import re
 import shutil
 import sys
@@ -12,9 +13,11 @@ from orchestrator.android.platform import device_symbols
 from orchestrator.audit import Finding
 from orchestrator.audit.rules.families import explain_symbol
 from orchestrator.audit.rules.lapack_symbols import FUNCTION_OF_HEADER, lapack_build_for
-from orchestrator.builder.cmake import commands, file_api
+from orchestrator.builder.cmake import commands, file_api, packages
 from orchestrator.builder.plan.plan import Plan
 from orchestrator.errors import CompileError
+from orchestrator.formats.elf import Elf
+from orchestrator.recipe.load import builtin_recipes, recipes
 from orchestrator.runtimes.recipes import builtin_suppliers, recipe_suppliers
 from orchestrator.system.process import failed_steps, first_error
 from orchestrator.toolchain import embedded
@@ -50,7 +53,8 @@ _CANNOT_RUN = re.compile(
 )
 _UNKNOWN_TO_CMD = re.compile(r"([\w.+-]+)\"?' (?:is not recognized )?as an internal or (external)")
 _UNDECLARED = re.compile(r"undeclared (?:function|identifier) '(\w+)'|'(\w+)' is unavailable")
-_MISSING_HEADER = re.compile(r"fatal error: '([^']+)' file not found")
+_MISSING_HEADER = re.compile(r"fatal error: '?([^':\n]+)(?:' file not found|: No such file)")
+_MISSING_PACKAGE = re.compile(r'Could not find a package configuration file provided by\s+"(.+?)"')
 
 
 def _undefined(output: str) -> list[str]:
@@ -104,6 +108,8 @@ def _cure(plan: Plan, output: str) -> str | None:
     for pattern, text in _CURES.items():
         if match := re.search(pattern, output):
             return text.format(*match.groups())
+    if package := _MISSING_PACKAGE.search(output):
+        return _package_cure(plan, package[1])
     for match in (*_UNDEFINED.finditer(output), *_UNDECLARED.finditer(output)):
         if answer := _symbol_cure(plan, match[1] or match[2]):
             return answer
@@ -111,7 +117,33 @@ def _cure(plan: Plan, output: str) -> str | None:
     return _header_cure(plan, header[1]) if header else _host_tool_cure(plan, output)
 
 
+def _linked(plan: Plan) -> Iterator[tuple[str, Path]]:
+    """Each linked recipe's name, and the folder of its package."""
+    places = commands.prerequisite_folders(plan)
+    return ((other.recipe.name, folder) for other, folder in places if other in plan.linked)
+
+
+def _add_recipe(name: str) -> str:
+    return f'add recipes = ["{name}"] to your recipe, and call find_package({name} REQUIRED CONFIG)'
+
+
+def _package_cure(plan: Plan, package: str) -> str | None:
+    if package in builtin_recipes() and package not in dict(_linked(plan)):
+        return f'add recipes = ["{package}"] to the recipe, or turn on the flag that does'
+    ways = "; or ".join(packages.how_to_link(*each) for each in _linked(plan))
+    return f"a linked recipe's package has the recipe's name: {ways}" if ways else None
+
+
 def _header_cure(plan: Plan, header: str) -> str | None:
+    for name, folder in _linked(plan):
+        if (folder / packages.HEADERS / header).is_file():
+            return f"{header} comes from {name}: {packages.how_to_link(name, folder)}"
+        for file in (folder / packages.HEADERS).glob(f"*/{glob.escape(header)}"):
+            return f"include it as <{file.relative_to(folder / packages.HEADERS).as_posix()}>"
+    for recipe in recipes():
+        places = (Path(copy.to) for copy in recipe.spec.files)
+        if any(Path("include", header).is_relative_to(place) for place in places):
+            return f"{header} comes from {recipe.name}: {_add_recipe(recipe.name)}"
     if plan.toolchain.kind == "embedded" and header in embedded.ndk_only_headers():
         return f"only an NDK has <{header}>: install an NDK, and set ANDROID_NDK_HOME"
     if header.startswith("../"):
@@ -170,12 +202,12 @@ def _symbol_cure(plan: Plan, symbol: str) -> str | None:
             )
     if cure := _lapack_cure(plan, symbol):
         return f"for {symbol}, {cure}"
+    for name, folder in _linked(plan):
+        if any(symbol in Elf.open(file).exports for file in folder.glob(f"{packages.SHARED}/*")):
+            return f"{symbol} comes from {name}: {packages.how_to_link(name, folder)}"
     for supplier in builtin_suppliers():
         if symbol in supplier.symbols and supplier.flag is None:
-            return (
-                f'{symbol} is in the recipe {supplier.recipe}: add recipes = ["{supplier.recipe}"] '
-                "to yours, and link the package that it installs"
-            )
+            return f"{symbol} is in the recipe {supplier.recipe}: {_add_recipe(supplier.recipe)}"
     known = device_symbols(plan.abi).get(symbol, []) if plan.abi != HOST else []
     if public := [(entry.first_api, entry.library) for entry in known if not entry.private]:
         api, library = min(public)

@@ -82,15 +82,34 @@ def _feature_findings(plan: Plan, contents: _Contents) -> Iterator[Finding]:
             yield finding("unexpected-feature", extra, message, fix)
 
 
+def _with_fix_for_a_build(finding: Finding, plan: Plan) -> Finding:
+    """The audit's own is for a finished app, and names options that `build` lacks."""
+    if finding.code != "missing-library":
+        return finding
+    if finding.dependency == "libc++_shared.so":
+        fix = 'build with an NDK and defines.ANDROID_STL = "c++_shared", or put an NDK\'s copy '
+        return replace(finding, fix=f"{fix}beside {finding.library}")
+    if "--provided" in (finding.fix or ""):
+        fix = f"put {finding.dependency} in one of the sources of {plan.recipe.name} and link it "
+        return replace(finding, fix=f"{fix}from there, or name its recipe under `recipes`")
+    return finding
+
+
 def gate(
-    plan: Plan, files: Mapping[PurePosixPath, Path], kept: Mapping[str, Sequence[str]]
+    plan: Plan,
+    files: Mapping[PurePosixPath, Path],
+    kept: Mapping[str, Sequence[str]],
+    is_linked: bool,
 ) -> Report:
-    """Audit `files`, keyed by their place in dist/."""
+    """Audit `files`, keyed by their place in dist/.
+
+    A recipe that another links is audited with that one, so only its flags are checked here.
+    """
     folders = (layout.libraries(plan.abi), layout.programs(plan.abi))
     linked = [file for place, file in files.items() if place.parent in folders]
     archives = [file for place, file in files.items() if place.suffix == ".a"]
     weights = [file for model in plan.models for file in model.weights.values()]
-    if linked and plan.abi != HOST:
+    if linked and plan.abi != HOST and not is_linked:
         options = AuditOptions(
             min_sdk=plan.api,
             abis=(plan.abi,),
@@ -105,12 +124,13 @@ def gate(
     # The report is published, so it names files by their place in dist/, not in the cache.
     places = {str(file): str(place) for place, file in files.items()}
     findings = [replace(f, path=places.get(f.path or "")) for f in report.findings]
+    findings = [_with_fix_for_a_build(finding, plan) for finding in findings]
     # A name in a model is a need, never a supply.
     models = {model.library_name for model in plan.models}
     built = [file for file in linked if file.name not in models]
     findings += _feature_findings(plan, _Contents(built, archives, plan.recipe.project))
     libraries = {file.name: Elf.open(file) for file in built if file.suffix == ".so"}
     findings += cut_findings(plan, libraries, kept)
-    findings += cautions.unreported(plan.abi, plan.cautions, findings)
+    findings += cautions.unreported(plan.abi, {} if is_linked else plan.cautions, findings)
     inputs = tuple(places.get(path, path) for path in report.inputs)
     return replace(report, findings=tuple(findings), inputs=inputs)

@@ -8,6 +8,7 @@ from orchestrator.android.abi import HOST
 from orchestrator.builder.cmake.commands import build_folder, install_prefix
 from orchestrator.builder.cmake.debug_symbols import with_symbols
 from orchestrator.builder.cmake.file_api import SHARED_KINDS, Target
+from orchestrator.builder.cmake.prebuilt import prebuilt_libraries
 from orchestrator.builder.plan.plan import Plan
 from orchestrator.dist import layout
 from orchestrator.errors import RecipeError
@@ -52,6 +53,30 @@ def _collect_binary(plan: Plan, file: Path, is_library: bool, result: Path) -> N
     _copy(with_symbols(file), result / layout.symbols(plan.abi) / name)
 
 
+def _collect_prebuilt(plan: Plan, name: str, file: Path, result: Path) -> None:
+    """One that came stripped keeps its bytes, and so its maker's hash."""
+    elf = Elf.open(file)
+    data = strip(elf) if ".symtab" in elf.section_names else file.read_bytes()
+    _write(data, result / layout.libraries(plan.abi) / name, is_program=True)
+    _write(file.read_bytes(), result / layout.symbols(plan.abi) / name, is_program=True)
+
+
+def _collect_dependency(dependency: Plan, entry: Path, result: Path) -> None:
+    """All that an app needs of it, and none of its programs."""
+    abi, name = dependency.abi, dependency.recipe.name
+    places = [layout.libraries(abi), layout.licenses()]
+    places += [layout.symbols(abi) / file.name for file in (entry / places[0]).glob("*")]
+    if not dependency.recipe.spec.cmake.install:
+        places += [layout.HEADERS, layout.ASSETS]
+        # An AAR has one of each of these, and they are the linking recipe's.
+        moved = {"classes.jar": f"libs/{name}.jar", "proguard.txt": f"{name}.pro"}
+        for file in (entry / layout.JAVA).glob("*"):
+            _copy(file, result / layout.JAVA / moved.get(file.name, file.name))
+    for place in places:
+        if (entry / place).exists():
+            _copy(entry / place, result / place)
+
+
 def _is_needed(library: str, plan: Plan, result: Path) -> bool:
     folders = (result / place(plan.abi) for place in (layout.libraries, layout.programs))
     return any(library in Elf.open(file).needed for folder in folders for file in folder.glob("*"))
@@ -66,14 +91,12 @@ def _make_relocatable(prefix: Path) -> None:
 
 def collect(
     plan: Plan, targets: Sequence[Target], needed: Mapping[str, Path], result: Path
-) -> None:
-    """`needed` holds the results that it was built on, by key."""
+) -> dict[str, Path]:
+    """`needed` holds the results that it was built on, by key. Returns the prebuilt libraries."""
     abi, installs = plan.abi, plan.recipe.spec.cmake.install
     result.mkdir()
-    for entry in (needed[dependency.key] for dependency in plan.dependencies):
-        for folder in (layout.libraries(abi), layout.symbols(abi), layout.licenses()):
-            if (entry / folder).is_dir():
-                _copy(entry / folder, result / folder)
+    for dependency in plan.dependencies:
+        _collect_dependency(dependency, needed[dependency.key], result)
     for target in targets:
         if not (target.is_shipped and target.path):
             continue
@@ -81,7 +104,11 @@ def collect(
             _collect_binary(plan, target.path, target.kind in SHARED_KINDS, result)
         elif not installs:
             _copy(target.path, result / layout.static(abi) / target.path.name)
-    if (cxx := plan.toolchain.shared_cxx_library()) and _is_needed(cxx.name, plan, result):
+    cxx = plan.toolchain.shared_cxx_library()
+    shipped = [file.name for file in (*(result / layout.libraries(abi)).glob("*"), cxx) if file]
+    for name, file in (prebuilt := prebuilt_libraries(plan, targets, shipped)).items():
+        _collect_prebuilt(plan, name, file, result)
+    if cxx and _is_needed(cxx.name, plan, result):
         _collect_binary(plan, cxx, True, result)
     if installs:
         if not install_prefix(plan).is_dir():
@@ -109,3 +136,4 @@ def collect(
     for file in toolchain.license_files():
         component = f"ndk-{toolchain.version}" if toolchain.kind == "ndk" else file.parent.name
         _copy(file, result / layout.licenses(component) / file.name)
+    return prebuilt

@@ -1,7 +1,7 @@
 """Asking CMake's File API what a build made."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,8 @@ class Target:
     compile_flags: tuple[str, ...]
     """For each group of its C and C++ files that are compiled alike."""
     is_shipped: bool
+    link_line: str = ""
+    """Its options and libraries, as the shell gets them."""
 
 
 def request_codemodel(build_folder: Path) -> None:
@@ -51,9 +53,23 @@ def cache_entries(build_folder: Path) -> list[dict[str, Any]]:
     return list(_reply(build_folder, "cache-v2")["entries"])
 
 
+def _codemodel(build_folder: Path) -> Any:
+    return _reply(build_folder, "codemodel-v2")["configurations"][0]
+
+
+def install_rules(build_folder: Path) -> list[dict[str, Any]]:
+    folders = _codemodel(build_folder)["directories"]
+    return [rule for f in folders for rule in _read(build_folder, f["jsonFile"])["installers"]]
+
+
+def target_replies(build_folder: Path, names: Collection[str]) -> list[dict[str, Any]]:
+    listed = _codemodel(build_folder)["targets"]
+    return [_read(build_folder, each["jsonFile"]) for each in listed if each["name"] in names]
+
+
 def targets(build_folder: Path, names: Sequence[str] | None = None) -> list[Target]:
     """The named ones, or all, and those they depend on. Of the latter, shared libraries ship."""
-    listed = _reply(build_folder, "codemodel-v2")["configurations"][0]["targets"]
+    listed = _codemodel(build_folder)["targets"]
     ids = {target["name"]: target["id"] for target in listed}
     files = {target["id"]: target["jsonFile"] for target in listed}
     chosen = list(ids) if names is None else names
@@ -74,7 +90,9 @@ def targets(build_folder: Path, names: Sequence[str] | None = None) -> list[Targ
                 if group["language"] in ("C", "CXX")
             )
             is_shipped = target["name"] in chosen or target["type"] in SHARED_KINDS
-            yield Target(target["name"], target["type"], path, flags, is_shipped)
+            fragments = target.get("link", {}).get("commandFragments", ())
+            link_line = " ".join(each["fragment"] for each in fragments)
+            yield Target(target["name"], target["type"], path, flags, is_shipped, link_line)
             for dependency in target.get("dependencies", ()):
                 yield from walk(dependency["id"])
 

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Collection, Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from orchestrator import cache
-from orchestrator.builder.cmake import commands, file_api
+from orchestrator.builder.cmake import commands, file_api, packages
 from orchestrator.builder.plan.plan import Plan
 from orchestrator.cache.hashes import Hashes, Listing, walk
 from orchestrator.dist import layout
@@ -26,23 +26,35 @@ def _keep_only(folder: Path, names: Collection[str]) -> None:
             remove(path)
 
 
+def _mirror_part(entry: Path, part: PurePosixPath, folder: Path, memo: Hashes) -> None:
+    files = cache.listing_of(entry).items()
+    listing = {n.removeprefix(f"{part}/"): c for n, c in files if n.startswith(f"{part}/")}
+    mirror(entry / part, listing, folder, memo)
+
+
 def _hand_over(plan: Plan, needed: Mapping[str, Path], memo: Hashes) -> None:
     """Copies, whose paths stay the same when the results change."""
     places = commands.prerequisite_folders(plan)
     _keep_only(plan.workspace / "needed", {folder.name for _, folder in places})
     for other, folder in places:
         entry = needed[other.key]
-        part = (
-            layout.programs(other.abi).parent
-            if other in plan.host_tools
-            else layout.static(other.abi)
-        )
-        files = cache.listing_of(entry).items()
-        listing = {n.removeprefix(f"{part}/"): c for n, c in files if n.startswith(f"{part}/")}
-        mirror(entry / part, listing, folder, memo)
-        for program in (folder / "bin").glob("*") if other in plan.host_tools else ():
-            commands.host_tools_folder(plan).mkdir(exist_ok=True)
-            (commands.host_tools_folder(plan) / program.name).symlink_to(program)
+        if other in plan.host_tools:
+            _mirror_part(entry, layout.programs(other.abi).parent, folder, memo)
+            for program in (folder / "bin").glob("*"):
+                commands.host_tools_folder(plan).mkdir(exist_ok=True)
+                (commands.host_tools_folder(plan) / program.name).symlink_to(program)
+        elif other.recipe.spec.cmake.install:
+            _mirror_part(entry, layout.static(other.abi), folder, memo)
+        else:
+            parts = {
+                packages.SHARED: layout.libraries(other.abi),
+                packages.STATIC: layout.static(other.abi),
+                packages.HEADERS: layout.HEADERS,
+            }
+            _keep_only(folder, parts)
+            for name, part in parts.items():
+                _mirror_part(entry, part, folder / name, memo)
+            packages.write_package(other.recipe.name, folder)
 
 
 def prepare(

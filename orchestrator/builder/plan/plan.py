@@ -115,6 +115,11 @@ class Plan:
         return (*self.dependencies, *self.host_tools)
 
     @property
+    def linked(self) -> list["Plan"]:
+        """The dependencies that install nothing, and are linked as they ship. Indirect ones too."""
+        return [each for each in self.all_dependencies() if not each.recipe.spec.cmake.install]
+
+    @property
     def unchecked_flags(self) -> list[str]:
         """Those that are on, and provide nothing for the gate to look for."""
         features = self.recipe.spec.features
@@ -149,6 +154,6 @@ class Plan:
 @once
 def _driver_fingerprint() -> str:
     shaping = ["project.cmake", "commands.py", "collect.py", "../../formats/strip.py"]
-    shaping += ["debug_symbols.py", "unstripped_link.py"]
+    shaping += ["debug_symbols.py", "unstripped_link.py", "packages.py", "prebuilt.py"]
     hashes = [file_sha256(PROJECT_INCLUDE.parent / name) for name in shaping]
     return cache.digest(_RESULT_VERSION, version("cmake"), hashes)

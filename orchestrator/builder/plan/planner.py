@@ -1,6 +1,6 @@
 """From a recipe and options to a plan for each ABI."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,22 +9,21 @@ from pathlib import Path
 from orchestrator import cache
 from orchestrator.android.abi import ABIS, HOST
 from orchestrator.builder.plan.compile_models import models_for_build
+from orchestrator.builder.plan.demands import Demands, declares, is_for_linked
 from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.builder.plan.plan import Plan
 from orchestrator.builder.plan.source import plan_source
 from orchestrator.builder.plan.targets import abis_and_level, toolchain_request
-from orchestrator.errors import RecipeError
+from orchestrator.errors import RecipeError, UsageError
 from orchestrator.models.data import DataModel
-from orchestrator.models.flags import flags_for
 from orchestrator.models.native import ModelFile, models_for, twin_digests
 from orchestrator.models.opening import AnyModel
-from orchestrator.models.routes import routes_by_recipe
+from orchestrator.models.routes import Route, routes_by_recipe
 from orchestrator.recipe.app_file import App
 from orchestrator.recipe.configuration import Configuration
-from orchestrator.recipe.flags import Flag, explicit_flags, left_to_other_abis, resolve_flags
+from orchestrator.recipe.flags import Flag, explicit_flags, left_to_other_abis
 from orchestrator.recipe.load import LoadedRecipe, load_recipe
 from orchestrator.recipe.schema import Provides
-from orchestrator.recipe.values import flag_name
 from orchestrator.runtimes.recipes import local_file
 from orchestrator.system.progress import SILENT, Progress
 from orchestrator.toolchain.select import Toolchain, ToolchainRequest, select_toolchain
@@ -45,16 +44,28 @@ def plan(
     for each, routes in groups:
         others = [other for other, _ in groups if other is not each]
         flags = {n: v for n, v in options.flags.items() if not _is_for_others(n, each, others)}
-        models = models_for_build(routes, options, progress)
-        plans += plan_for_models(each, replace(options, flags=flags), models)
+        plans += _plan_for_routes(each, replace(options, flags=flags), routes, progress)
     return tuple(plans)
 
 
 def _is_for_others(typed: str, recipe: LoadedRecipe, others: Sequence[LoadedRecipe]) -> bool:
-    def is_flag_of(each: LoadedRecipe) -> bool:
-        return flag_name(typed.rpartition(":")[2], each.spec.features) in each.spec.features
+    def takes(each: LoadedRecipe) -> bool:
+        return declares(each, typed) or is_for_linked(typed, each)
 
-    return not is_flag_of(recipe) and any(map(is_flag_of, others))
+    return not takes(recipe) and any(map(takes, others))
+
+
+def _plan_for_routes(
+    recipe: LoadedRecipe, options: BuildOptions, routes: Sequence[Route], progress: Progress
+) -> tuple[Plan, ...]:
+    """With the `models` of the recipes that it turns out to link, too."""
+    plans = plan_for_models(recipe, options, models_for_build(routes, options, progress))
+    linked = {other.recipe.path: other.recipe for each in plans for other in each.linked}
+    groups = (group for each in linked.values() for _, group in routes_by_recipe((), each))
+    listed = {route.path.resolve(): route for group in groups for route in group}
+    taken = {route.path.resolve() for route in routes}
+    more = [replace(route, recipe=recipe) for path, route in listed.items() if path not in taken]
+    return _plan_for_routes(recipe, options, [*routes, *more], progress) if more else plans
 
 
 def plan_for_models(
@@ -62,26 +73,26 @@ def plan_for_models(
 ) -> tuple[Plan, ...]:
     """`models` stand in for those of `options` and of the recipe."""
     abis, api = abis_and_level(recipe, options)
+    demands = Demands(models, options.flags)
+    own_flags = demands.flags_of(recipe)
     request = toolchain_request(recipe, options)
 
     def dropped(abi: str) -> dict[str, Flag]:
         # A CI job builds one of the recipe's ABIs, with the same options as the others.
         fellows = {*abis, *(recipe.spec.abis if abi in recipe.spec.abis else ())}
         fellows |= ABIS.keys() if abi not in abis else set()
-        asked = explicit_flags(recipe, options.flags, abi)
+        asked = explicit_flags(recipe, own_flags, abi)
         return left_to_other_abis(asked, recipe.spec.features, abi, fellows)
 
     def configure(abi: str) -> Configuration:
-        asked = explicit_flags(recipe, options.flags, abi) | dropped(abi)
-        firm, defaults = flags_for(models, recipe, asked)
-        flags = resolve_flags(recipe.spec.features, firm, abi, api, defaults)
-        return Configuration(recipe, abi, api, flags)
+        asked = explicit_flags(recipe, own_flags, abi) | dropped(abi)
+        return demands.configure(recipe, abi, api, asked)
 
     plans = []
     native = [model for model in models if isinstance(model, ModelFile)]
     for abi in abis:
         configuration = configure(abi)
-        planned = _plan(configuration, select_toolchain(abi, api, request), options, ())
+        planned = _plan(configuration, select_toolchain(abi, api, request), options, (), demands)
         plans.append(
             replace(
                 planned,
@@ -92,7 +103,17 @@ def plan_for_models(
                 settings_by_abi=_settings_by_abi(configure),
             )
         )
+    _refuse_idle_flags(plans, options.flags.keys() - own_flags.keys())
     return tuple(plans)
+
+
+def _refuse_idle_flags(plans: Sequence[Plan], names: Collection[str]) -> None:
+    for name in sorted(names):
+        if not any(declares(other.recipe, name) for each in plans for other in each.linked):
+            raise UsageError(
+                f"{name} is a flag of a recipe that this build does not link",
+                fix="turn on the flag that links it, or drop that -D",
+            )
 
 
 def _settings_by_abi(configure: Callable[[str], Configuration]) -> dict[str, str]:
@@ -104,11 +125,11 @@ def _settings_by_abi(configure: Callable[[str], Configuration]) -> dict[str, str
     return settings if len(set(settings.values())) > 1 else {}
 
 
-def _as_it_stands(recipe: LoadedRecipe, api: int, abi: str) -> Configuration:
-    """A recipe that another needs gets no flags from the caller."""
-    asked = explicit_flags(recipe, {}, abi)
+def _as_needed(recipe: LoadedRecipe, demands: Demands, api: int, abi: str) -> Configuration:
+    """A recipe that another needs gets from the caller only what `demands` passes on."""
+    asked = explicit_flags(recipe, demands.flags_of(recipe), abi)
     asked |= left_to_other_abis(asked, recipe.spec.features, abi, recipe.spec.abis)
-    return Configuration(recipe, abi, api, resolve_flags(recipe.spec.features, asked, abi, api))
+    return demands.configure(recipe, abi, api, asked)
 
 
 def _own_tools(configuration: Configuration) -> Configuration:
@@ -130,13 +151,12 @@ def _host_tools(
     configuration: Configuration, options: BuildOptions, dependents: tuple[Path, ...]
 ) -> tuple[Plan, ...]:
     api, chain = configuration.api, (*dependents, configuration.recipe.path)
-    wanted = [
-        (_as_it_stands(load_recipe(Path(p)), api, HOST), chain) for p in configuration.host_recipes
-    ]
+    recipes = (load_recipe(Path(path)) for path in configuration.host_recipes)
+    wanted = [(_as_needed(recipe, Demands(), api, HOST), chain) for recipe in recipes]
     if configuration.host_targets:
         wanted.append((_own_tools(configuration), dependents))
     return tuple(
-        _plan(tools, select_toolchain(HOST, api, ToolchainRequest()), options, above)
+        _plan(tools, select_toolchain(HOST, api, ToolchainRequest()), options, above, Demands())
         for tools, above in wanted
     )
 
@@ -146,6 +166,7 @@ def _plan(
     toolchain: Toolchain,
     options: BuildOptions,
     dependents: tuple[Path, ...],
+    demands: Demands,
 ) -> Plan:
     recipe, abi, api = configuration.recipe, configuration.abi, configuration.api
     chain = (*dependents, recipe.path)
@@ -161,13 +182,9 @@ def _plan(
     dependencies = []
     for path in configuration.recipes:
         needed = load_recipe(Path(path))
-        if not needed.spec.cmake.install:
-            raise RecipeError(
-                f"{recipe.name} needs the recipe {needed.name}, which installs nothing to find",
-                fix=f"set install = true under [cmake] in {needed.path}",
-            )
-        configure = partial(_as_it_stands, needed, api)
-        planned = _plan(configure(abi), toolchain, options, chain)
+        passed = demands.passed_on(configuration, needed)
+        configure = partial(_as_needed, needed, passed, api)
+        planned = _plan(configure(abi), toolchain, options, chain, passed)
         dependencies.append(replace(planned, settings_by_abi=_settings_by_abi(configure)))
 
     key = cache.digest(api, toolchain.fingerprint)
