@@ -1,8 +1,13 @@
 """Tests that need a runtime built. `--abi` chooses what they run for; by default, host."""
 
+import re
+
 import pytest
 
 from orchestrator.android.abi import HOST, parse_abis
+
+# Each takes minutes to build, so every commit builds it once: for the host, where it can run.
+LARGE_RUNTIMES = re.compile("ggml|llama|ncnn")
 
 
 def pytest_generate_tests(metafunc):
@@ -14,3 +19,13 @@ def pytest_generate_tests(metafunc):
         reason = pytest.mark.skip(reason="--abi names no Android ABI")
         values = android or [pytest.param(None, marks=reason)]
         metafunc.parametrize("android_abi", values, scope="session")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Only arm64-v8a is marked, since .ci/full runs the other ABIs without the marked tests."""
+    for item in items:
+        values = item.callspec.params if hasattr(item, "callspec") else {}
+        is_arm64 = "arm64-v8a" in (values.get("abi"), values.get("android_abi"))
+        if is_arm64 and LARGE_RUNTIMES.search(item.nodeid):
+            item.add_marker(pytest.mark.full)

@@ -48,6 +48,7 @@ def answer_once(server):
     server.sendto(header + question + record, client)
 
 
+@pytest.mark.full
 def test_c_ares_asks_a_name_server(published):
     ares = published("c-ares")
     android_root(ares.abi)
@@ -60,6 +61,7 @@ def test_c_ares_asks_a_name_server(published):
     assert ["name.test.", "60", "in", "a", "192.0.2.7"] in records, done.stdout
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "case",
     [
