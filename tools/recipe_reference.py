@@ -1,7 +1,9 @@
 """Write the recipes' JSON schema and reference page from the settings model."""
 
+import ast
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -27,6 +29,23 @@ SECTIONS: dict[str, type[schema.Table]] = {
 }
 
 
+def _add_descriptions() -> None:
+    """Gives each field the docstring that follows it."""
+    docstrings: dict[str, dict[str, str]] = {}
+    for node in ast.parse(Path(schema.__file__).read_bytes()).body:
+        if not isinstance(node, ast.ClassDef):
+            continue
+        table = getattr(schema, node.name)
+        known = docstrings[node.name] = dict(docstrings.get(table.__base__.__name__, {}))
+        for pair in pairwise(node.body):
+            match pair:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    known[name] = text
+        for name, field in table.model_fields.items():
+            field.description = known[name]
+        table.model_rebuild(force=True)
+
+
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
@@ -48,6 +67,7 @@ def _page() -> Iterator[str]:
 
 
 def generated() -> dict[Path, str]:
+    _add_descriptions()
     document = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **TypeAdapter(schema.Recipe | schema.AppFile).json_schema(),

@@ -36,10 +36,10 @@ ALL = "all"
 
 
 class Table(BaseModel):
+    # Reading the keys' docstrings would slow every command, so tools/recipe_reference.py does it.
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
-        use_attribute_docstrings=True,
         coerce_numbers_to_str=True,
         defer_build=True,
     )
