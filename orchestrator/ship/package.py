@@ -72,10 +72,18 @@ def _build_warnings(build: Build) -> Iterator[Finding]:
         )
 
 
+def _for_a_package(finding: Finding, aar: Path) -> Finding:
+    """The audit's advice is for a finished app, and may name an option that `package` lacks."""
+    fix = finding.fix
+    if fix and "--provided" in fix:
+        fix = "build that library in this recipe, or link it from one of its sources or `recipes`"
+    return replace(finding, path=finding.path and str(aar), fix=fix)
+
+
 def _gate(release: Release, draft: Path, aar: Path) -> Report:
     """Audit `draft`, and speak of it by the name that it will have."""
     report = audit([draft], AuditOptions(suppliers=builtin_suppliers))
-    findings = tuple(replace(f, path=f.path and str(aar)) for f in report.findings)
+    findings = tuple(_for_a_package(finding, aar) for finding in report.findings)
     said = {(finding.abi, finding.message) for finding in findings}
     remarks = (finding for build in release.builds for finding in _build_warnings(build))
     findings += tuple(f for f in remarks if (f.abi, f.message) not in said)

@@ -111,6 +111,14 @@ def test_a_failed_audit(packaged):
     assert finding["path"] == str(packaged / "package/gain-stage.aar")
 
 
+def test_a_failed_audit_names_no_option_that_package_lacks(packaged):
+    library = packaged / LIBRARY
+    library.write_bytes(library.read_bytes().replace(b"libc.so\0", b"libq.so\0"))
+    edit_report(packaged, lambda report: report["files"].update({LIBRARY: file_sha256(library)}))
+    said = orchestrate("package", packaged, exits=1).stderr
+    assert "it needs libq.so" in said and "build that library" in said and "--provided" not in said
+
+
 def test_an_interruption(packaged, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
