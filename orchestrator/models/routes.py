@@ -6,6 +6,7 @@ itself, since the app's API would change.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from orchestrator.errors import InputError, RecipeError, UsageError
@@ -94,29 +95,36 @@ def _named_route(path: Path, recipe: LoadedRecipe) -> Route:
     )
 
 
-def _default_route(path: Path, app: App | None) -> Route:
-    model = _open(path, None)
-    builtin = _builtin_for(path, model.facts.runtime if model else DEFAULT_RUNTIME)
-    return Route(path, app.recipe_for(builtin) if app else load_recipe(builtin), model)
+def _router(named: LoadedRecipe | App | None) -> Callable[[Path], Route]:
+    """It loads each default recipe once, however many models go to it."""
+    if isinstance(named, LoadedRecipe):
+        return lambda path: _named_route(path, named)
+    recipes, recipe_for = (named.recipes, named.recipe_for) if named else ((), load_recipe)
+    default = cache(recipe_for)
+
+    def route(path: Path) -> Route:
+        for recipe in recipes:
+            if path.resolve() in map(Path.resolve, recipe.spec.models):
+                return _named_route(path, recipe)
+        model = _open(path, None)
+        runtime = model.facts.runtime if model else DEFAULT_RUNTIME
+        return Route(path, default(_builtin_for(path, runtime)), model)
+
+    return route
 
 
 def route_of(path: Path, named: LoadedRecipe | App | None) -> Route:
     """Nothing is compiled or converted yet."""
-    if isinstance(named, LoadedRecipe):
-        return _named_route(path, named)
-    for recipe in named.recipes if named else ():
-        if path.resolve() in map(Path.resolve, recipe.spec.models):
-            return _named_route(path, recipe)
-    return _default_route(path, named)
+    return _router(named)(path)
 
 
 def _routes(paths: Iterable[Path], named: LoadedRecipe | App | None) -> list[Route]:
     """Each once. A further file of one of them is no model of its own."""
     unique = list({Path(path).resolve(): Path(path) for path in paths}.values())
-    routes = []
+    routes, route = [], _router(named)
     for path in unique:
         try:
-            routes.append(route_of(path, named))
+            routes.append(route(path))
         except UsageError:
             if owner_of(path, unique) is None:
                 raise
