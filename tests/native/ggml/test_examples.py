@@ -1,6 +1,7 @@
 """The examples for llama.cpp and whisper.cpp do what their READMEs say."""
 
 import shutil
+import wave
 from zipfile import ZipFile
 
 import pytest
@@ -24,20 +25,21 @@ def test_llama_chat(android_abi, tmp_path):
     follow_example("llama_chat", android_abi, tmp_path, {"chat.gguf": language_models.smollm2()})
 
 
-def speech_files():
-    sound = speech_models.sample(speech_models.SPEECH)
-    return {"ggml-tiny.bin": speech_models.whisper_tiny(), "speech.wav": sound}
-
-
 @pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
 def test_whisper_speech(tmp_path):
-    follow_example("whisper_speech", "host", tmp_path, speech_files())
+    files = {"ggml-tiny.bin": speech_models.whisper_tiny()}
+    files["speech.wav"] = speech_models.sample(speech_models.SPEECH)
+    follow_example("whisper_speech", "host", tmp_path, files)
 
 
 @pytest.mark.full
 def test_whisper_speech_on_android(android_abi, tmp_path):
     folder = shutil.copytree(ROOT / "examples/whisper_speech", tmp_path / "example")
-    model, sound = speech_files().values()
+    # Under qemu, the usual 30 seconds take minutes.
+    model, sound = speech_models.whisper_tiny(frames=384), tmp_path / "speech.raw"
+    with wave.open(str(speech_models.sample(speech_models.SPEECH))) as recording:
+        recording.setpos(3 * recording.getframerate())
+        sound.write_bytes(recording.readframes(5 * recording.getframerate()))
     orchestrate("build", "--abi", android_abi, "--model", model, cwd=folder)
     (made,) = api.package(folder / "dist")
     assert made.audit.findings == () and api.audit([made.aar, model]).findings == ()
@@ -50,4 +52,4 @@ def test_whisper_speech_on_android(android_abi, tmp_path):
         aar.extractall(app := tmp_path / "app")
     program, libraries = folder / f"dist/bin/{android_abi}/transcribe", app / "jni" / android_abi
     process = run_on(android_abi, program, model, sound, library_dirs=[libraries])
-    assert "ask not what your country can do for you" in process.stdout, process.stderr
+    assert "what your country can do for you" in process.stdout.lower(), process.stderr

@@ -16,7 +16,8 @@ VOICE_DETECTOR = "models/for-tests-silero-v6.2.0-ggml.bin"
 WORDS = "ask not what your country can do for you ask what you can do for your country"
 # It has whisper-tiny's sizes, filters and vocabulary, and no tensors.
 _HEADER = "models/for-tests-ggml-tiny.bin"
-_FTYPE_AT = 44
+_FRAMES_AT, _FTYPE_AT = 8, 44
+_POSITIONS = "model.encoder.embed_positions.weight"
 _NAMES = {
     r"^model\.": "",
     "layers": "blocks",
@@ -57,11 +58,15 @@ def _tensor(name, values, kind):
     return struct.pack(f"<{len(sizes)}i", *sizes) + name.encode() + data
 
 
-def whisper_tiny(kind="Q8_0"):
+def whisper_tiny(kind="Q8_0", frames=1500):
+    """It hears 50 frames a second, and works through all of them whatever the sound."""
+
     def convert(path):
         header = bytearray(sample(_HEADER).read_bytes())
         struct.pack_into("<i", header, _FTYPE_AT, 2000 + FTYPES[kind])
-        weights = pretrained.weights("openai/whisper-tiny")
+        struct.pack_into("<i", header, _FRAMES_AT, frames)
+        weights = dict(pretrained.weights("openai/whisper-tiny"))
+        weights[_POSITIONS] = weights[_POSITIONS][:frames]
         path.write_bytes(header + b"".join(_tensor(*pair, kind) for pair in weights.items()))
 
-    return pretrained.converted(f"ggml-tiny-{kind.lower()}.bin", __file__, convert)
+    return pretrained.converted(f"ggml-tiny-{kind.lower()}-{frames}.bin", __file__, convert)
