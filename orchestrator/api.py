@@ -58,7 +58,7 @@ if TYPE_CHECKING:
     from orchestrator.recipe.values import parse_api_level as parse_api_level
     from orchestrator.runtimes.recipes import load_recipe as load_recipe
     from orchestrator.runtimes.recipes import load_recipe_or_app as load_recipe_or_app
-    from orchestrator.runtimes.tvm.compiler.torch_lstsq import (
+    from orchestrator.runtimes.tvm.compiler.frontends.torch.lstsq import (
         allow_lstsq_export as allow_lstsq_export,
     )
     from orchestrator.runtimes.tvm.link import ModelLinker as ModelLinker

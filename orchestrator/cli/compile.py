@@ -26,6 +26,12 @@ def _shapes(texts: list[str]) -> dict[str, tuple[int, ...]]:
     return shapes
 
 
+def _sample(text: str) -> Path | tuple[str, Path]:
+    """A file's name may hold an equals sign too."""
+    name, equals, file = text.partition("=")
+    return (name, Path(file)) if equals and not Path(text).is_file() else Path(text)
+
+
 def compile(
     model: Annotated[
         Path, typer.Argument(metavar="MODEL", help="An .onnx file, or a .pt2 from torch.export.")
@@ -34,6 +40,14 @@ def compile(
     shapes: Annotated[
         list[str] | None,
         typer.Option("--shape", metavar="INPUT=1x32", help="Fix an input's sizes; repeatable."),
+    ] = None,
+    samples: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--sample",
+            metavar="[INPUT=]FILE.npy",
+            help="Real input for the comparison; repeatable.",
+        ),
     ] = None,
     compare: Annotated[
         bool, typer.Option(help="Compare with the model's own framework, on sample input.")
@@ -52,6 +66,7 @@ def compile(
         abis=abis or (),
         shapes=_shapes(shapes or []),
         compare=compare,
+        samples=list(map(_sample, samples or ())),
         api=level,
         toolchain=toolchain,
         ndk=ndk,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from orchestrator.device.comparison import read_array
 from orchestrator.errors import InputError, UsageError
+from orchestrator.formats.npy import read_array
 
 _NPY_MAGIC = b"\x93NUMPY"
 

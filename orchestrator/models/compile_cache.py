@@ -1,8 +1,6 @@
 """Compiling a framework's model: through the cache, into a folder or for a build."""
 
-import filecmp
-import shutil
-import tempfile
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,7 +8,6 @@ from typing import Any
 
 from orchestrator import cache
 from orchestrator.cache.hashes import Hashes
-from orchestrator.dist.transaction import check_destination
 from orchestrator.errors import FormatError, InputError, SourceChangedError
 from orchestrator.formats.sniff import LFS_POINTER, WEB_PAGE, describe
 from orchestrator.formats.views import open_view
@@ -19,8 +16,7 @@ from orchestrator.models.native import library_name_for, portable_name
 from orchestrator.models.opening import open_model
 from orchestrator.models.stamp import stamp
 from orchestrator.runtimes import COMPILER
-from orchestrator.runtimes.compiling import Agreement, Job, Summary, Tensor
-from orchestrator.system import files
+from orchestrator.runtimes.compiling import Agreement, Job, Sample, Summary, Tensor
 from orchestrator.system.files import read_table, write_json
 from orchestrator.system.process import usable_cores
 from orchestrator.system.progress import Progress
@@ -95,10 +91,11 @@ def compile_in_cache(
     shapes: Mapping[str, Sequence[int]],
     compare: bool,
     progress: Progress,
+    samples: Sequence[Sample] = (),
 ) -> CompiledModel:
     """The result is for reading only."""
     files, hashes = source_files(model), Hashes(model.resolve())
-    compiler = COMPILER.fingerprint(model, [toolchain.abi for toolchain in toolchains])
+    compiler = COMPILER.fingerprint(model, [toolchain.abi for toolchain in toolchains], compare)
     contents = list(map(hashes.of, files))
     library = library_name_for(model.stem)
     cached = True
@@ -110,7 +107,7 @@ def compile_in_cache(
             toolchain.prepare(usable_cores(), progress)
             (folder / toolchain.abi).mkdir()
         libraries = {folder / toolchain.abi / library: toolchain for toolchain in toolchains}
-        job = Job(model, shapes, compare, libraries, folder / portable_name(model.stem))
+        job = Job(model, shapes, compare, samples, libraries, folder / portable_name(model.stem))
         write_json(folder / _SUMMARY, asdict(COMPILER.compile(job, progress)))
         if list(map(Hashes().of, files)) != contents:
             raise SourceChangedError(f"{model} changed while it was compiled", fix="run again")
@@ -118,32 +115,16 @@ def compile_in_cache(
             stamp(file, contents, shapes)
 
     linkers = sorted((each.abi, each.api, each.fingerprint) for each in toolchains)
-    key = cache.digest(model.name, library, contents, dict(shapes), compare, linkers, compiler)
+    tried = [
+        (name, str(x.dtype), x.shape, hashlib.sha256(x.tobytes()).hexdigest())
+        for name, _, x in samples
+    ]
+    key = cache.digest(
+        model.name, library, contents, dict(shapes), compare, tried, linkers, compiler
+    )
     entry = cache.ensure(cache.entry_path("results", "compiled", key), fill, progress)
     hashes.save()
     progress.finish(model.name, "up to date" if cached else "compiled")
     loose = (file for file in entry.iterdir() if file.is_file() and file.name != _SUMMARY)
     libraries = {toolchain.abi: entry / toolchain.abi / library for toolchain in toolchains}
     return CompiledModel(libraries, next(loose, None), _summary_in(entry), cached)
-
-
-def deliver(compiled: CompiledModel, out: Path) -> CompiledModel:
-    """Copies it into `out`. A file that is already right keeps its date."""
-    places = {file: out / abi / file.name for abi, file in compiled.libraries.items()}
-    libraries = dict(zip(compiled.libraries, places.values(), strict=True))
-    if compiled.weights:
-        places[compiled.weights] = out / compiled.weights.name
-    for place in places.values():
-        check_destination(place.parent)
-        place.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".orchestrate-", dir=out) as scratch:
-        copies = {
-            place: Path(shutil.copy(file, Path(scratch, str(number))))
-            for number, (file, place) in enumerate(places.items())
-            if not (place.is_file() and filecmp.cmp(file, place, shallow=False))
-        }
-        # Renamed, since a running program may have the old ones mapped.
-        for place, copy in copies.items():
-            files.replace(copy, place)
-    weights = places[compiled.weights] if compiled.weights else None
-    return CompiledModel(libraries, weights, compiled.summary, compiled.cached)

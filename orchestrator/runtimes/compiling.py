@@ -3,18 +3,30 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from orchestrator.system.progress import Progress
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from orchestrator.toolchain.select import Toolchain
+
+
+class Sample(NamedTuple):
+    """Real input for the comparison."""
+
+    name: str | None
+    """Of its input; by default the next one."""
+    file: Path
+    array: "NDArray[Any]"
 
 
 class Job(NamedTuple):
     model: Path
     shapes: Mapping[str, Sequence[int]]
     compare: bool
+    samples: Sequence[Sample]
     libraries: Mapping[Path, "Toolchain"]
     """Each file to write, with the toolchain that links it."""
     weights_stem: Path
@@ -34,6 +46,8 @@ class Agreement(NamedTuple):
     framework: str
     largest_difference: float
     largest_value: float
+    runs: int
+    """How many inputs were compared."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +63,9 @@ class Summary:
     def remarks(self) -> list[str]:
         lines = [f"note: {note}" for note in self.notes]
         if self.agreement:
-            framework, difference, value = self.agreement
+            framework, difference, value, runs = self.agreement
             how = f"within {difference:.2g}, in values up to {value:.2g}"
+            how += f", on {runs} input{'s' * (runs > 1)}"
             lines.insert(0, f"matches {framework} on this computer: {how}")
         return lines
 
@@ -60,7 +75,10 @@ class Compiler(Protocol):
     def suffixes(self) -> Collection[str]:
         """Of the files that it takes."""
 
-    def fingerprint(self, model: Path, abis: Sequence[str]) -> object:
+    def fingerprint(self, model: Path, abis: Sequence[str], compare: bool) -> object:
         """All but the job that shapes its result, fit for JSON. Raises if it is not installed."""
+
+    def knows_weights(self, file: Path) -> bool:
+        """Whether it is a file of weights that it wrote, or a library that needs one."""
 
     def compile(self, job: Job, progress: Progress) -> Summary: ...

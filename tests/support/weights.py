@@ -6,7 +6,7 @@ from tvm import relax, te, tirx
 from tvm.relax.backend.cpu_generic import pipeline
 
 from orchestrator import api
-from orchestrator.runtimes.tvm.compiler.weights import externalize
+from orchestrator.runtimes.tvm.compiler.passes.externalize import externalize
 from tests.support import models
 
 WIDTH = 4096

@@ -56,3 +56,22 @@ def test_the_reference_lists_every_variable_that_is_read():
 def test_help_gives_a_switch_no_value():
     text = orchestrate("build", "--help").stdout
     assert "--fresh" in text and "<bool>" not in text
+
+
+def test_nothing_advises_installing_the_project_by_name():
+    """On a public index, a name may belong to anyone."""
+    name = r"""['"]?orchestrat(e|or)([-_]android)?(?![\w/.:-])"""
+    advice = re.compile(rf"(\b(pipx?|uv)\b.*\b(install|add|run)|\buvx)( +-\S+)* +{name}(?! *@)")
+    extra = re.compile(r"\borchestrate([-_]android)?\[[\w,]+\](?! *@)")
+    for line in ("pip install -U 'orchestrate-android'", "uv tool install orchestrate==1"):
+        assert advice.search(line)
+    patterns = (
+        "*.md",
+        "orchestrator/**/*.py",
+        "examples/*/*.*",
+        "recipes/**/*.toml",
+        ".github/*/*",
+    )
+    files = {*PAGES, *(file for pattern in patterns for file in ROOT.glob(pattern))}
+    lines = (line for file in files for line in file.read_text("utf-8", "replace").splitlines())
+    assert [line for line in lines if advice.search(line) or extra.search(line)] == []

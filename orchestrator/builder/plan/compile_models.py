@@ -10,14 +10,16 @@ from orchestrator.builder.plan.options import BuildOptions
 from orchestrator.builder.plan.targets import abis_and_level, toolchain_request
 from orchestrator.dist.transaction import check_destination
 from orchestrator.errors import UsageError
+from orchestrator.formats.npy import read_array
 from orchestrator.models.compile_cache import (
     CompiledModel,
     compile_in_cache,
-    deliver,
 )
+from orchestrator.models.delivery import deliver
 from orchestrator.models.opening import AnyModel
 from orchestrator.models.routes import Route, follow
 from orchestrator.recipe.load import LoadedRecipe
+from orchestrator.runtimes.compiling import Sample
 from orchestrator.runtimes.recipes import default_recipe, local_file
 from orchestrator.system.progress import SILENT, Progress
 from orchestrator.toolchain.select import Toolchain, select_toolchain
@@ -31,7 +33,9 @@ class CompileOptions:
     shapes: Mapping[str, Sequence[int]] = field(default_factory=dict)
     """By input. Sizes that stay open are taken from the inputs of each run."""
     compare: bool = True
-    """With the model's own framework, on sample input, if that is installed."""
+    """With the model's own framework, on sample input."""
+    samples: Mapping[str, Path] | Sequence[Path | tuple[str, Path]] = ()
+    """Real input for that, as .npy files, by input or in order. The rest is made up."""
     api: int | None = None
     toolchain: str | None = None
     ndk: Path | None = None
@@ -41,6 +45,14 @@ class CompileOptions:
 def _toolchains(recipe: LoadedRecipe, options: BuildOptions) -> list[Toolchain]:
     abis, level = abis_and_level(recipe, options)
     return [select_toolchain(abi, level, toolchain_request(recipe, options)) for abi in abis]
+
+
+def _samples(options: CompileOptions) -> list[Sample]:
+    given = options.samples.items() if isinstance(options.samples, Mapping) else options.samples
+    if given and not options.compare:
+        raise UsageError("--sample is for the comparison", fix="leave out --no-compare or --sample")
+    pairs = (each if isinstance(each, tuple) else (None, each) for each in given)
+    return [Sample(name, Path(file), read_array(Path(file))) for name, file in pairs]
 
 
 def compile(
@@ -55,9 +67,11 @@ def compile(
     asked = BuildOptions(
         abis=options.abis, api=options.api, toolchain=options.toolchain, ndk=options.ndk
     )
-    toolchains = _toolchains(default_recipe(local_file()), asked)
+    toolchains, samples = _toolchains(default_recipe(local_file()), asked), _samples(options)
     with cache.keeping_entries():
-        compiled = compile_in_cache(Path(model), toolchains, shapes, options.compare, progress)
+        compiled = compile_in_cache(
+            Path(model), toolchains, shapes, options.compare, progress, samples
+        )
         return deliver(compiled, out)
 
 

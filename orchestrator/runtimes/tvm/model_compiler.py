@@ -5,22 +5,24 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 from orchestrator.android.abi import HOST
 from orchestrator.errors import UsageError
 from orchestrator.runtimes.compiling import Job, Summary
+from orchestrator.runtimes.tvm.weights_file import HEADER_SIZE, SUFFIX, holds_stamp
 from orchestrator.system.files import file_sha256
 from orchestrator.system.progress import Progress
 
 # The kernels are written against the internals of this release, which the runtime is built from.
 _TVM_VERSION = "0.27.0.post1"
-_INSTALL_EXTRA = "pip install 'orchestrate[compile]'"
+_INSTALL_EXTRA = "in your clone of orchestrate, run pip install '.[compile]'"
 
 
 class _Format(NamedTuple):
     importer: str
-    """A module of `compiler/`."""
+    """A folder of `compiler/frontends/`."""
     package: str
     install: str
     judge: str
@@ -28,8 +30,8 @@ class _Format(NamedTuple):
 
 
 _FORMATS = {
-    ".onnx": _Format("from_onnx", "onnx", _INSTALL_EXTRA, "onnxruntime"),
-    ".pt2": _Format("from_torch", "torch", "pip install torch", "torch"),
+    ".onnx": _Format("onnx", "onnx", _INSTALL_EXTRA, "onnxruntime"),
+    ".pt2": _Format("torch", "torch", "pip install torch", "torch"),
 }
 
 
@@ -44,14 +46,20 @@ def _version(package: str) -> str | None:
         return "another" if find_spec(package.replace("-", "_")) else None
 
 
+def importer_for(model: Path) -> ModuleType:
+    name = _FORMATS[model.suffix.lower()].importer
+    return import_module(f"{__package__}.compiler.frontends.{name}.importer")
+
+
 class TvmCompiler:
     suffixes = tuple(_FORMATS)
 
-    def fingerprint(self, model: Path, abis: Sequence[str]) -> object:
+    def fingerprint(self, model: Path, abis: Sequence[str], compare: bool) -> object:
         kind = _FORMATS[model.suffix.lower()]
         packages = ("apache-tvm", "apache-tvm-ffi", "numpy", kind.package, kind.judge)
         versions = {package: _version(package) for package in packages}
-        for package, install in (("apache-tvm", _INSTALL_EXTRA), (kind.package, kind.install)):
+        needed = {"apache-tvm": _INSTALL_EXTRA, kind.package: kind.install}
+        for package, install in (needed | ({kind.judge: kind.install} if compare else {})).items():
             if versions[package] is None:
                 message = f"compiling {model.name} needs {package}, which is not installed"
                 raise UsageError(message, fix=install)
@@ -61,13 +69,16 @@ class TvmCompiler:
         code = [file_sha256(file) for file in sorted(Path(__file__).parent.rglob("*.py"))]
         if HOST not in abis:
             return versions, code
-        from orchestrator.runtimes.tvm.compiler.machine import machine_for
+        from orchestrator.runtimes.tvm.compiler.codegen.targets import machine_for
 
         return versions, code, str(machine_for(HOST).target)
+
+    def knows_weights(self, file: Path) -> bool:
+        with file.open("rb") as stream:
+            return holds_stamp(stream.read(HEADER_SIZE if file.suffix == SUFFIX else -1))
 
     def compile(self, job: Job, progress: Progress) -> Summary:
         progress.step(job.model.name, "reading")
         from orchestrator.runtimes.tvm.compiler.driver import compile_with
 
-        name = _FORMATS[job.model.suffix.lower()].importer
-        return compile_with(import_module(f"{__package__}.compiler.{name}"), job, progress)
+        return compile_with(importer_for(job.model), job, progress)

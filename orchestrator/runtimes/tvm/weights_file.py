@@ -73,6 +73,11 @@ def examine(data: View) -> WeightsFile:
     return WeightsFile(own.stamp, None if is_intact else "damaged: its SHA-256 has changed")
 
 
+def holds_stamp(data: bytes) -> bool:
+    """As the start of a weights file does, and the library that goes with it."""
+    return re.search(_STAMP, data) is not None
+
+
 def find_reference(bytecode: memoryview) -> WeightsReference:
     """Among the constants of a model that calls OPEN_FUNCTION."""
     for stamp in re.finditer(_STAMP, bytecode):

@@ -9,7 +9,7 @@ from tvm import relax
 
 from orchestrator import api
 from orchestrator.errors import InputError
-from orchestrator.runtimes.tvm.compiler.weights import externalize
+from orchestrator.runtimes.tvm.compiler.passes.externalize import externalize
 from tests.support import models, weights
 
 ABI = "arm64-v8a"

@@ -1,20 +1,23 @@
 """`orchestrate compile` and `build --model x.onnx`: their files, their cache and their errors."""
 
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 
 from orchestrator import api
-from orchestrator.runtimes.tvm.compiler import from_onnx
+from orchestrator.runtimes.tvm.compiler.frontends.onnx import importer
 from tests.support import graphs
 from tests.support.cli import orchestrate, snapshot
 from tests.support.graphs import normal
 
+RELEASED = Path(__file__).parents[2] / "released/091540e/compiled"
 DENSE = "(float[N, 150] x, float[N, 1] shift) => (y) { z = MatMul(x, w) y = Add(z, shift) }"
 
 
@@ -50,6 +53,34 @@ def test_all_abis_share_one_file_of_weights(dense, android_abi):
     assert again["weights"] == "compiled/dense.weights"
     assert again["outputs"] == [{"name": "y", "shape": [3, 150], "dtype": "float32"}]
     assert snapshot(dense.parent / "compiled") == files
+
+
+@pytest.mark.parametrize("name", ["dense.weights", "host/libdense.so"])
+def test_a_file_of_the_users_is_never_replaced(dense, name):
+    (own := dense.parent / "out" / name).parent.mkdir(parents=True)
+    own.write_bytes(b"weeks of training")
+    with pytest.raises(api.OrchestrateError, match="did not write") as caught:
+        compile_for_host(dense)
+    assert caught.value.detail == str(own)
+    assert snapshot(dense.parent / "out") == {name: b"weeks of training"}
+
+
+def test_an_earlier_releases_files_are_replaced_and_those_left_behind_are_named(dense):
+    shutil.copytree(RELEASED, out := dense.parent / "out")
+    (out / "x86_64").rename(out / "host")
+    compiled = compile_for_host(dense)
+    assert compiled.weights.read_bytes() != (RELEASED / "dense.weights").read_bytes()
+    named = [Path(note.split(" is from another model")[0]) for note in compiled.summary.notes]
+    assert {file.parent.name for file in named} == {"arm64-v8a", "armeabi-v7a", "x86"}
+
+
+def test_a_sample_is_read_from_a_file(tmp_path):
+    graphs.write(tmp_path / "a.onnx", "(float[N] x) => (y) { y = Reshape(x, to) }", to=[-1, 101])
+    np.save(tmp_path / "real.npy", np.arange(202.0))
+    command = ["compile", "a.onnx", "--abi", "host"]
+    assert "could not be compared" in orchestrate(*command, cwd=tmp_path, exits=2).stderr
+    printed = orchestrate(*command, "--sample", "x=real.npy", cwd=tmp_path).stdout
+    assert "matches ONNX Runtime on this computer: within 0, in values up to 2e+02" in printed
 
 
 def test_open_sizes_give_the_same_bytes_each_time(tmp_path):
@@ -97,6 +128,33 @@ def test_lost_external_data_is_named(dense, size, problem):
     assert problem in refusal(dense).message
 
 
+def test_external_data_opens_in_a_hubs_cache(dense, tmp_path):
+    onnx.save(onnx.load(dense), dense, save_as_external_data=True, location="dense.data")
+    (blobs := tmp_path / "blobs").mkdir()
+    (snapshots := tmp_path / "snapshots/main").mkdir(parents=True)
+    for number, name in enumerate(("dense.onnx", "dense.data")):
+        (tmp_path / name).rename(blobs / str(number))
+        (snapshots / name).symlink_to(f"../../blobs/{number}")
+    model = snapshots / "dense.onnx"
+    assert compile_for_host(model).summary.agreement
+    assert "libdense.so" in orchestrate("plan", "--abi", "host", "--model", model).stdout
+
+
+@pytest.mark.parametrize("is_link", [False, True])
+def test_external_data_cannot_be_a_file_from_elsewhere(dense, tmp_path, is_link):
+    onnx.save(onnx.load(dense), dense, save_as_external_data=True, location="private.data")
+    (folder := tmp_path / "downloaded").mkdir()
+    model = onnx.load(dense, load_external_data=False)
+    if is_link:
+        (folder / "private.data").symlink_to("../private.data")
+    else:
+        model.graph.initializer[0].external_data[0].value = "../private.data"
+    (folder / "dense.onnx").write_bytes(model.SerializeToString())
+    error = refusal(folder / "dense.onnx")
+    assert error.exit_code == 2
+    assert "private.data" in error.message
+
+
 def test_every_unsupported_operator_is_listed(tmp_path):
     text = """(float[4] x) => (d, e) {
         [first] a = mine.Warp(x)
@@ -113,15 +171,15 @@ def test_every_unsupported_operator_is_listed(tmp_path):
 
 def test_a_result_unlike_the_frameworks_writes_nothing(dense, empty_cache, monkeypatch):
     other = graphs.write(dense.with_name("other.onnx"), DENSE, w=normal(150, 150) * 1.01)
-    load = from_onnx.load
+    load = importer.load
 
     def misread(path, shapes):
         return replace(load(other, shapes), reference=load(path, shapes).reference)
 
-    monkeypatch.setattr(from_onnx, "load", misread)
+    monkeypatch.setattr(importer, "load", misread)
     error = refusal(dense)
     assert error.exit_code == 1
-    assert "output 1 differs by" in error.detail
+    assert "output y differs by" in error.detail
     notes = compile_for_host(dense, compare=False).summary.notes
     assert notes == ["not compared with ONNX Runtime, as asked"]
 
@@ -163,4 +221,4 @@ main()
     command = [sys.executable, "-c", script, "build", "--abi", "host", "--model", dense]
     process = subprocess.run(command, capture_output=True, text=True)
     assert process.returncode == 2
-    assert "fix: pip install 'orchestrate[compile]'" in process.stderr
+    assert "run pip install '.[compile]'" in process.stderr

@@ -10,13 +10,18 @@ from tvm import relax
 
 from orchestrator.android.abi import HOST
 from orchestrator.errors import CompileError, OrchestrateError
-from orchestrator.runtimes.compiling import Agreement, Job, Summary, Tensor
-from orchestrator.runtimes.tvm.compiler import checking
-from orchestrator.runtimes.tvm.compiler.codegen import Program, build
-from orchestrator.runtimes.tvm.compiler.machine import machine_for
-from orchestrator.runtimes.tvm.compiler.sizes import Expr, has_shape, simplified
-from orchestrator.runtimes.tvm.compiler.source import Importer, Source
-from orchestrator.runtimes.tvm.compiler.weights import Weights, externalize
+from orchestrator.runtimes.compiling import Job, Summary, Tensor
+from orchestrator.runtimes.tvm.compiler.codegen.emit import Program
+from orchestrator.runtimes.tvm.compiler.codegen.llvm_pipeline import build
+from orchestrator.runtimes.tvm.compiler.codegen.targets import machine_for
+from orchestrator.runtimes.tvm.compiler.compare import compare, running
+from orchestrator.runtimes.tvm.compiler.frontends.imported import Imported, Importer
+from orchestrator.runtimes.tvm.compiler.ir.graph import External, Graph, Node
+from orchestrator.runtimes.tvm.compiler.ir.shapes import Size
+from orchestrator.runtimes.tvm.compiler.ir.verify import verify
+from orchestrator.runtimes.tvm.compiler.passes import ON_GRAPH
+from orchestrator.runtimes.tvm.compiler.passes.externalize import Weights, externalize
+from orchestrator.runtimes.tvm.compiler.samples import by_input
 from orchestrator.runtimes.tvm.link import link_model
 from orchestrator.system.progress import Progress
 from orchestrator.toolchain.select import Toolchain
@@ -36,36 +41,42 @@ def _as_our_error(model: Path) -> Iterator[None]:
         ) from error
 
 
-def _described(ty: Expr) -> Iterator[Tensor]:
-    if isinstance(ty, tvm.ir.TupleType):
-        for field in ty.fields:
-            yield from _described(field)
-    elif isinstance(ty, relax.TensorType):
-        is_known = has_shape(relax.Var("output", ty))
-        shape = list(map(_size, ty.shape.values)) if is_known else ["?"] * ty.ndim
-        yield Tensor("", shape, str(ty.dtype))
+def _outputs(imported: Imported) -> list[Tensor]:
+    graph = imported.graph
+    named = {size for node in graph.inputs for size in node.shape if tvm.ir.is_prim_var(size)}
+
+    def described(size: Size) -> int | str:
+        return size if isinstance(size, int) else str(size.name) if size in named else "?"
+
+    names = imported.output_names or map(str, range(1, len(graph.outputs) + 1))
+    pairs = zip(names, graph.outputs, strict=True)
+    return [Tensor(name, list(map(described, node.shape)), node.dtype) for name, node in pairs]
 
 
-def _size(size: Expr) -> int | str:
-    if isinstance(size := simplified(size), int):
-        return size
-    return str(size.name) if tvm.ir.is_prim_var(size) else "?"
+def _notes(graph: Graph) -> list[str]:
+    slow = sorted({step.name for step in graph.steps if isinstance(step, Node)} & graph.serial)
+    return [
+        *sorted(graph.notes),
+        *([f"on one thread and without vectors: {', '.join(slow)}"] if slow else []),
+    ]
 
 
-def _outputs(source: Source) -> list[Tensor]:
-    tensors = list(_described(source.module["main"].ret_ty))
-    names = source.output_names or map(str, range(1, len(tensors) + 1))
-    return [tensor._replace(name=name) for name, tensor in zip(names, tensors, strict=True)]
+def program_of(graph: Graph) -> Program:
+    for rewrite in ON_GRAPH.values():
+        rewrite(graph)
+    verify(graph)
+    return Program(graph)
 
 
 def _link(toolchain: Toolchain, output: str, objects: list[str], **_: object) -> None:
     link_model(toolchain, objects, Path(output))
 
 
-def _compile(source: Source, job: Job, progress: Progress) -> Summary:
+def _compile(imported: Imported, job: Job, progress: Progress) -> Summary:
     task = job.model.name
-    progress.step(task, "folding, packing and fusing")
-    program = Program(source.module)
+    samples, outputs = by_input(imported.inputs, job.samples), _outputs(imported)
+    progress.step(task, "fusing")
+    program = program_of(imported.graph)
     distinct_weights: dict[bytes, Weights] = {}
 
     @cache
@@ -81,20 +92,26 @@ def _compile(source: Source, job: Job, progress: Progress) -> Summary:
         executable, _ = built(toolchain.abi)
         progress.step(task, f"linking for {toolchain.abi}")
         executable.export_library(str(library), fcompile=partial(_link, toolchain))
-    # After the export: running an executable changes what TVM saves of it.
-    agreement: Agreement | str = "as asked"
+    notes, agreement = [*imported.notes, *_notes(imported.graph)], None
     if job.compare:
-        agreement = checking.compare(source, job.model, partial(built, HOST), progress)
+        called = {step.name for step in imported.graph.steps if isinstance(step, External)}
+        if not called.isdisjoint(imported.stand_ins):
+            notes.append(
+                f"the comparison uses {imported.framework}'s LAPACK in place of the runtime's"
+            )
+        # After the export: running an executable changes what TVM saves of it.
+        with running(*built(HOST), imported.stand_ins) as run:
+            progress.step(task, f"comparing with {imported.framework}")
+            agreement, unproven = compare(
+                imported, job.model, [each.name for each in outputs], samples, run
+            )
+        notes += unproven
+    else:
+        notes.append(f"not compared with {imported.framework}, as asked")
     assert len(distinct_weights) <= 1, "the weights depend on the ABI"
     for weights in distinct_weights.values():
         job.weights_stem.with_name(weights.name).write_bytes(weights.content)
-
-    notes = [*source.notes, *program.notes]
-    if isinstance(agreement, str):
-        notes.append(f"not compared with {source.framework}, {agreement}")
-    inputs = [Tensor(*each) for each in source.inputs]
-    found = agreement if isinstance(agreement, Agreement) else None
-    return Summary(inputs, _outputs(source), found, notes)
+    return Summary([Tensor(*each) for each in imported.inputs], outputs, agreement, notes)
 
 
 def compile_with(importer: Importer, job: Job, progress: Progress) -> Summary:

@@ -1,0 +1,201 @@
+"""Running a compiled model in this process, beside the framework that it came from."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import tvm
+import tvm_ffi
+from numpy.typing import NDArray
+from tvm import relax
+
+from orchestrator.errors import InputError, MismatchError
+from orchestrator.runtimes.compiling import Agreement
+from orchestrator.runtimes.tvm.compiler.frontends.imported import Arrays, Imported, reason_for
+from orchestrator.runtimes.tvm.compiler.ir.graph import Node
+from orchestrator.runtimes.tvm.compiler.passes.externalize import Weights
+from orchestrator.runtimes.tvm.compiler.samples import Samples, Trial, text_of, trials
+
+Run = Callable[[Arrays], Arrays]
+
+_SIZES_TRIED = 3
+# Each is a share of the output's largest magnitude.
+_TOLERANCE, _HALF_TOLERANCE = 1e-3, 2e-2
+# One value rounded the other way changes all that follow it by a whole step.
+_QUANTISED_TOLERANCE = 1e-1
+# Below this magnitude, an output may be rounding noise alone.
+_SMALLEST_SCALE = 1e-2
+# For made-up input, where an output stays near 0, as a detector's does on noise.
+_GAINS = (8, 64)
+_WITHOUT = "run `orchestrate compile` with --no-compare, and use its library"
+
+
+def _flattened(result: Any) -> Iterator[NDArray[Any]]:
+    if hasattr(result, "numpy"):
+        yield result.numpy()
+    else:
+        for each in result:
+            yield from _flattened(each)
+
+
+@contextmanager
+def running(
+    executable: relax.VMExecutable,
+    weights: Weights | None,
+    stand_ins: Mapping[str, Callable[..., None]],
+) -> Iterator[Run]:
+    with ExitStack() as stack:
+        if weights:
+            stack.enter_context(weights.in_this_process())
+        for name, function in stand_ins.items():
+            tvm_ffi.register_global_func(name, function, override=True)
+            stack.callback(tvm_ffi.remove_global_func, name)
+        if sys.platform == "linux":
+            # TVM pins the thread that first uses its pool, and so every process that we start.
+            stack.callback(os.sched_setaffinity, 0, os.sched_getaffinity(0))
+        # The pooled allocator would keep the buffers of every size.
+        main = relax.VirtualMachine(executable, tvm.cpu(), memory_cfg="naive")["main"]
+        yield lambda arrays: list(_flattened(main(*map(tvm.runtime.tensor, arrays))))
+
+
+class _Match(NamedTuple):
+    """Of one output, on one input."""
+
+    scale: float
+    """The largest finite magnitude that the framework gave."""
+    gap: float
+    share: float
+    """Of `scale`, by which they may differ."""
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.gap > self.share * max(self.scale, _SMALLEST_SCALE)
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether a library that gave only zeros, or noise, would have failed."""
+        return self.scale > 0 and self.gap <= self.share * self.scale
+
+    @property
+    def is_faint(self) -> bool:
+        return self.scale <= self.share * _SMALLEST_SCALE
+
+
+def _gap(ours: NDArray[Any], theirs: NDArray[Any]) -> float:
+    differs = (ours != theirs) & ((ours == ours) | (theirs == theirs))
+    gaps = np.nan_to_num(
+        abs(ours[differs].astype(float) - theirs[differs].astype(float)), nan=np.inf
+    )
+    # Two large whole numbers may differ, and be one float.
+    return float(gaps.max(initial=differs.any() and ours.dtype.kind != "f"))
+
+
+class _Comparison:
+    def __init__(self, imported: Imported, model: Path, names: Sequence[str], run: Run) -> None:
+        self._imported, self._model, self._names, self._run = imported, model, names, run
+        tensors = (step for step in imported.graph.steps if isinstance(step, Node))
+        self._has_halves = any(node.dtype == "float16" for node in tensors)
+        self.telling: dict[int, list[_Match]] = {number: [] for number in range(len(names))}
+        self.compared: list[Arrays] = []
+        self.refusals: list[str] = []
+
+    def _share(self, dtype: np.dtype[Any]) -> float:
+        if self._imported.is_quantised and (dtype.kind == "f" or dtype.name in ("int8", "uint8")):
+            return _QUANTISED_TOLERANCE
+        return 0 if dtype.kind != "f" else _HALF_TOLERANCE if self._has_halves else _TOLERANCE
+
+    def _differences(
+        self, results: Arrays, expected: Arrays, judged: Sequence[int]
+    ) -> Iterator[str]:
+        if len(results) != len(expected):
+            yield f"it has {len(results)} outputs, not {len(expected)}"
+            return
+        for number in judged:
+            ours, theirs, name = results[number], np.asarray(expected[number]), self._names[number]
+            if (ours.dtype, ours.shape) != (theirs.dtype, theirs.shape):
+                kinds = (f"{each.dtype} {each.shape}" for each in (ours, theirs))
+                yield f"output {name} is {', not '.join(kinds)}"
+                continue
+            scale = float(abs(theirs[np.isfinite(theirs)].astype(float)).max(initial=0))
+            match = _Match(scale, _gap(ours, theirs), self._share(ours.dtype))
+            if match.is_wrong:
+                yield f"output {name} differs by {match.gap:.2g}, in values up to {scale:.2g}"
+            elif match.is_telling:
+                self.telling[number].append(match)
+
+    def _mismatch(self, arrays: Arrays, lines: Sequence[str]) -> MismatchError:
+        pairs = zip(self._imported.inputs, arrays, strict=True)
+        sizes = ", ".join(f"{each.name} is {text_of(array.shape)}" for each, array in pairs)
+        return MismatchError(
+            f"compiled, {self._model.name} does not give what {self._imported.framework} gives",
+            detail="\n".join([*lines, *([f"where {sizes}"] if sizes else [])]),
+            fix=f"if that is harmless, {_WITHOUT}",
+        )
+
+    def add(self, trial: Trial, judged: Sequence[int]) -> None:
+        """Raises if they differ in an output among `judged`."""
+        try:
+            expected = self._imported.reference(trial.arrays)
+        except Exception as error:  # Frameworks raise every kind.
+            self.refusals.append(f"{self._imported.framework} says: {reason_for(error)}")
+            return
+        try:
+            results = self._run(trial.arrays)
+        except (IndexError, RuntimeError, ValueError) as error:
+            if trial.is_real or str(error) not in self._imported.graph.limits:
+                raise self._mismatch(trial.arrays, [f"it fails: {error}"]) from error
+            self.refusals.append(str(error))
+            return
+        if differences := list(self._differences(results, expected, judged)):
+            raise self._mismatch(trial.arrays, differences)
+        self.compared.append(trial.arrays)
+
+    def faint(self) -> list[int]:
+        return [n for n, matches in self.telling.items() if all(m.is_faint for m in matches)]
+
+
+def compare(
+    imported: Imported, model: Path, names: Sequence[str], given: Samples, run: Run
+) -> tuple[Agreement, list[str]]:
+    """With notes on what it leaves unproven. Raises if they differ, or if it proves nothing.
+
+    `names` are the outputs', and `given` are the user's samples.
+    """
+    comparison, samples = _Comparison(imported, model, names, run), {**imported.samples, **given}
+    everything, is_sample_used = range(len(names)), not given
+    for trial in trials(imported.inputs, samples):
+        if len(comparison.compared) == _SIZES_TRIED or not (trial.is_real or is_sample_used):
+            break
+        comparison.add(trial, everything)
+        is_sample_used |= bool(comparison.compared)
+    fix = f"give `orchestrate compile` real input with --sample NAME=FILE.npy, or {_WITHOUT}"
+    message = f"{model.name} could not be compared with {imported.framework}"
+    if not comparison.compared:
+        tried = "the sample" if given else "made-up input"
+        raise InputError(
+            f"{message}, since it does not run on {tried}", detail=comparison.refusals[0], fix=fix
+        )
+
+    is_noise = [each.name not in samples and "float" in each.dtype for each in imported.inputs]
+    for gain in (gain for gain in _GAINS if any(is_noise) and comparison.faint()):
+        pairs = zip(comparison.compared[0], is_noise, strict=True)
+        comparison.add(
+            Trial([np.asarray(x * gain) if is_made_up else x for x, is_made_up in pairs], False),
+            comparison.faint(),
+        )
+    matches = [match for each in comparison.telling.values() for match in each]
+    if not matches:
+        raise InputError(
+            f"{message}, since its outputs stay too near 0 to tell right from wrong", fix=fix
+        )
+    notes = [
+        f"output {names[number]} stays too near 0 to be compared; give real input with --sample"
+        for number, each in comparison.telling.items()
+        if not each
+    ]
+    gap, scale = max(match.gap for match in matches), max(match.scale for match in matches)
+    return Agreement(imported.framework, gap, scale, len(comparison.compared)), notes

@@ -1,0 +1,52 @@
+"""The rules that every graph keeps. A broken one is a fault of the compiler, not of the model."""
+
+from collections.abc import Iterator
+
+from orchestrator.runtimes.tvm.compiler.ir.graph import (
+    Call,
+    Check,
+    Formula,
+    Graph,
+    Measure,
+    Node,
+    Step,
+    sources_of,
+)
+from orchestrator.runtimes.tvm.compiler.ir.shapes import Expr, dtype_of, variables_in
+
+
+def _free_variables(step: Step) -> set[Expr]:
+    if isinstance(step, Check):
+        return {var for condition in step.conditions for var in variables_in(condition.holds)}
+    if isinstance(step, Call):
+        return set()
+    used = {var for size in step.shape for var in variables_in(size)}
+    if isinstance(step, Formula):
+        used |= set(variables_in(step.body)) - step.extents.keys()
+    return used
+
+
+def _faults(graph: Graph) -> Iterator[str]:
+    sizes = {var for node in graph.inputs for var in _free_variables(node)}
+    defined: set[Node] = set()
+    for step in graph.steps:
+        name = "a check" if isinstance(step, Check) else step.name
+        if not defined.issuperset(sources_of(step)):
+            yield f"{name} reads a tensor that nothing before it gives"
+        if not sizes.issuperset(_free_variables(step)):
+            yield f"{name} uses a size that nothing before it gives"
+        if isinstance(step, Formula) and dtype_of(step.body) != step.dtype:
+            yield f"{name} is {step.dtype}, but its elements are {dtype_of(step.body)}"
+        if isinstance(step, Call) and not all(node.is_row_major for node in step.inputs):
+            yield f"an input of {name} is not in row-major order"
+        if isinstance(step, Measure):
+            sizes.update(step.sizes)
+        if isinstance(step, Node):
+            defined.add(step)
+    if not all(node in defined and node.is_row_major for node in graph.outputs):
+        yield "an output is missing, or not in row-major order"
+
+
+def verify(graph: Graph) -> None:
+    if faults := list(_faults(graph)):
+        raise AssertionError("; ".join(faults))

@@ -1,0 +1,7 @@
+"""Every ONNX operator that compiles, in each form in which its meaning differs."""
+
+from tests.operators.cases.arithmetic import ALONG_AXES, ELEMENTS
+from tests.operators.cases.layers import LAYERS, QUANTIZED, WINDOWS
+from tests.operators.cases.moves import INDEXING, MOVES, SEQUENCES
+
+CASES = [*ELEMENTS, *ALONG_AXES, *MOVES, *INDEXING, *LAYERS, *WINDOWS, *QUANTIZED, *SEQUENCES]

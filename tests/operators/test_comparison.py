@@ -1,0 +1,119 @@
+"""The comparison that `compile` makes: it must fail for a wrong model, and claim no more."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from orchestrator.errors import InputError, MismatchError, UsageError
+from orchestrator.runtimes.compiling import Sample
+from orchestrator.runtimes.tvm.compiler.compare import compare
+from orchestrator.runtimes.tvm.compiler.frontends.onnx import importer
+from orchestrator.runtimes.tvm.compiler.samples import by_input
+from tests.support import graphs, in_process
+from tests.support.graphs import normal
+
+pytestmark = pytest.mark.linux
+
+RELU = "(float[N, M] x) => (y) { y = Relu(x) }"
+FAINT = "(float[1, 16] x) => (y) { z = Add(x, bias) y = Sigmoid(z) }"
+
+
+@pytest.fixture
+def compared(tmp_path):
+    """`spoil` stands for a fault of the compiler, in the first output."""
+
+    def outcome(text, spoil=lambda y: y, samples=None, **weights):
+        imported = importer.load(path := graphs.write(tmp_path / "m.onnx", text, **weights), {})
+        given = [Sample(name, Path("x.npy"), array) for name, array in (samples or {}).items()]
+        with in_process.runner(imported.graph) as run:
+
+            def spoiled(arrays):
+                first, *others = run(arrays)
+                return [spoil(first), *others]
+
+            inputs = by_input(imported.inputs, given)
+            return compare(imported, path, imported.output_names, inputs, spoiled)
+
+    return outcome
+
+
+def test_a_right_model_matches_at_three_sizes(compared):
+    shapes = []
+    agreement, notes = compared(RELU, lambda y: shapes.append(y.shape) or y)
+    assert (agreement.largest_difference, agreement.runs, notes) == (0, 3, [])
+    assert len({rows for rows, _ in shapes}) == len({columns for _, columns in shapes}) == 3
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        (lambda y: y * np.float32(1.01), "output y differs by"),
+        (lambda y: y * np.float32(1 + (y.shape[1] % 16 == 0)), "where x is 1 x 64"),
+        (lambda y: np.where(y == y.max(), np.nan, y), "output y differs by"),
+        (lambda y: y[:, 1:], "is float32 (2, 36), not float32 (2, 37)"),
+        (lambda y: y.astype("float64"), "is float64"),
+    ],
+)
+def test_a_wrong_model_is_an_error(compared, spoil, said):
+    with pytest.raises(MismatchError) as caught:
+        compared(RELU, spoil)
+    assert said in caught.value.detail
+
+
+def test_whole_numbers_must_be_equal(compared):
+    with pytest.raises(MismatchError):
+        compared("(int64[N] x) => (y) { y = Add(x, big) }", lambda y: y + 1, big=2**60)
+
+
+def test_a_model_on_raw_audio_is_compared(compared):
+    text = "(float[1, 1, T] x) => (y) { y = Conv<strides = [160]>(x, window) }"
+    assert compared(text, window=normal(2, 1, 512))[0].runs == 3
+
+
+def test_a_detector_that_sees_nothing_in_noise_gets_louder_input(compared):
+    assert compared(FAINT, bias=np.float32(-16))[0].largest_value > 1e-3
+    with pytest.raises(MismatchError):
+        compared(FAINT, np.zeros_like, bias=np.float32(-16))
+
+
+def test_outputs_that_stay_at_zero_prove_nothing_until_there_is_a_sample(compared):
+    with pytest.raises(InputError, match="too near 0") as caught:
+        compared(FAINT, bias=np.float32(-1000))
+    assert "--sample" in caught.value.fix and "--no-compare" in caught.value.fix
+    real = {"x": np.linspace(995, 1005, 16)[None]}
+    assert compared(FAINT, samples=real, bias=np.float32(-1000))[0].largest_value > 0.9
+
+
+def test_an_output_that_stays_at_zero_is_named(compared):
+    _, notes = compared("(float[N] x) => (y, none) { y = Relu(x) none = Sub(x, x) }")
+    assert notes == ["output none stays too near 0 to be compared; give real input with --sample"]
+
+
+def test_a_model_that_takes_no_made_up_input_needs_a_sample(compared):
+    text = "(float[N] x) => (y) { y = Reshape(x, shape) }"
+    with pytest.raises(InputError, match="does not run on made-up input") as caught:
+        compared(text, shape=[-1, 101])
+    assert "ONNX Runtime says" in caught.value.detail
+    assert compared(text, samples={None: normal(202)}, shape=[-1, 101])[0].runs == 1
+
+
+def test_a_sample_that_the_framework_refuses_is_not_passed_over(compared):
+    text = "(int64[N] ids) => (y) { y = Gather(table, ids) }"
+    with pytest.raises(InputError, match="does not run on the sample"):
+        compared(text, samples={"ids": np.array([99])}, table=normal(4, 3))
+
+
+@pytest.mark.parametrize(
+    ("samples", "said"),
+    [
+        ({"idz": np.array([1])}, "did you mean ids?"),
+        ({"ids": np.array([[1]])}, "x.npy is 1 x 1, but ids is N"),
+        ({"ids": np.array([0.5])}, "holds values that ids cannot"),
+        ({"ids": np.array([1]), None: np.array([1])}, "no input left"),
+    ],
+)
+def test_a_wrong_sample_is_explained(compared, samples, said):
+    with pytest.raises(UsageError) as caught:
+        compared("(int64[N] ids) => (y) { y = Neg(ids) }", samples=samples)
+    assert said in f"{caught.value.message} {caught.value.fix}"
