@@ -16,7 +16,8 @@ host = cache(lambda: machine_for("host"))
 
 
 def imported(model):
-    return importer.convert(model, Path("model.onnx"), {})
+    path = Path("model.onnx")
+    return importer.convert(*importer.apart(model, path), path, {})
 
 
 def runner(graph, stand_ins=None):

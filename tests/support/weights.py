@@ -1,5 +1,7 @@
 """A model whose weights go to a file, and one whose parallel kernel raises an error."""
 
+import io
+
 import numpy as np
 import tvm
 from tvm import relax, te, tirx
@@ -56,7 +58,7 @@ def export(folder, abi, seed=0, how="linker"):
     """As `compile` lays them out: returns folder/<abi>/libwide.so and folder/wide.weights."""
     module, weights = externalize(network(seed), "wide")
     (folder / abi).mkdir(parents=True, exist_ok=True)
-    (folder / weights.name).write_bytes(weights.content)
+    (folder / weights.name).write_bytes(content_of(weights))
     path = folder / abi / ("wide.tar" if how == "tar" else "libwide.so")
     return models.export_executable(lowered(module, abi), abi, path, how), folder / weights.name
 
@@ -85,3 +87,8 @@ def export_refusing(path, abi):
         ((3, 7), "float32"),
     )
     return models.export_executable(lowered(module, abi), abi, path)
+
+
+def content_of(weights):
+    weights.write(stream := io.BytesIO())
+    return stream.getvalue()

@@ -15,6 +15,10 @@ from tests.support import models, weights
 ABI = "arm64-v8a"
 
 
+def file_of(module):
+    return weights.content_of(externalize(module, "wide")[1])
+
+
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("compiled")
@@ -53,7 +57,7 @@ def test_order_and_repetition_do_not_change_the_file():
 
     def content(*arrays):
         constants = [relax.const(array) for array in arrays]
-        return externalize(models.module(lambda _: relax.Tuple(constants)), "wide")[1].content
+        return file_of(models.module(lambda _: relax.Tuple(constants)))
 
     assert content(a, b) == content(b, a, a) != content(a, b.reshape(2, -1))
 
@@ -68,7 +72,10 @@ def test_the_model_turns_the_feature_on(copy):
         (lambda data: data[:-1], "truncated"),
         (lambda data: data + b"\n", "too long"),
         (lambda data: data[:999] + bytes([data[999] ^ 1]) + data[1000:], "damaged"),
-        (lambda _: externalize(weights.network(1), "wide")[1].content, "another compilation"),
+        (
+            lambda _: file_of(weights.network(1)),
+            "another compilation",
+        ),
         (lambda _: b"version https://git-lfs.github.com/spec/v1\n", "LFS"),
         (lambda _: b"", "empty"),
     ],

@@ -13,6 +13,7 @@ from orchestrator.runtimes.tvm.compiler.passes.externalize import (
 )
 from orchestrator.runtimes.tvm.weights_file import HEADER_SIZE, examine
 from tests.support.ir import Sketch
+from tests.support.weights import content_of
 
 LARGE, MEDIUM = np.arange(SMALLEST_FILE + 1).astype("uint8"), np.ones(SMALLEST_TENSOR, "uint8")
 
@@ -48,8 +49,8 @@ def test_large_tensors_move_and_small_ones_stay():
 
 def test_the_file_is_intact_and_each_tensor_starts_a_cache_line():
     _, weights = externalize(module_with(LARGE, LARGE[::-1]), "net")
-    assert examine(weights.content).flaw is None
-    starts = [weights.content.index(each.numpy().tobytes()) for each in weights.tensors]
+    assert examine(content_of(weights)).flaw is None
+    starts = [content_of(weights).index(each.numpy().tobytes()) for each in weights.tensors]
     assert starts == [HEADER_SIZE, HEADER_SIZE + SMALLEST_FILE + 64]
 
 
@@ -57,8 +58,8 @@ def test_the_file_depends_neither_on_order_nor_on_repeats():
     _, first = externalize(module_with(LARGE, MEDIUM), "net")
     _, second = externalize(module_with(MEDIUM, LARGE, LARGE.copy()), "net")
     _, other = externalize(module_with(LARGE, MEDIUM + 1), "net")
-    assert first.content == second.content
-    assert first.content[:HEADER_SIZE] != other.content[:HEADER_SIZE]
+    assert content_of(first) == content_of(second)
+    assert content_of(first)[:HEADER_SIZE] != content_of(other)[:HEADER_SIZE]
 
 
 @pytest.mark.parametrize(("name", "file"), [("net", "net"), ("../a b", "_._a_b"), ("", "model")])

@@ -23,6 +23,7 @@ from orchestrator.runtimes.tvm.compiler.passes import ON_GRAPH
 from orchestrator.runtimes.tvm.compiler.passes.externalize import Weights, externalize
 from orchestrator.runtimes.tvm.compiler.samples import by_input
 from orchestrator.runtimes.tvm.link import link_model
+from orchestrator.runtimes.tvm.weights_file import WeightsReference
 from orchestrator.system.progress import Progress
 from orchestrator.toolchain.select import Toolchain
 
@@ -77,7 +78,7 @@ def _compile(imported: Imported, job: Job, progress: Progress) -> Summary:
     samples, outputs = by_input(imported.inputs, job.samples), _outputs(imported)
     progress.step(task, "fusing")
     program = program_of(imported.graph)
-    distinct_weights: dict[bytes, Weights] = {}
+    distinct_weights: dict[WeightsReference, Weights] = {}
 
     @cache
     def built(abi: str) -> tuple[relax.VMExecutable, Weights | None]:
@@ -85,7 +86,7 @@ def _compile(imported: Imported, job: Job, progress: Progress) -> Summary:
         module = program.scheduled(machine, partial(progress.step, task, f"kernels for {abi}"))
         module, weights = externalize(module, job.weights_stem.name)
         if weights:
-            weights = distinct_weights.setdefault(weights.content, weights)
+            weights = distinct_weights.setdefault(weights.reference, weights)
         return build(module, machine), weights
 
     for library, toolchain in job.libraries.items():
@@ -110,7 +111,8 @@ def _compile(imported: Imported, job: Job, progress: Progress) -> Summary:
         notes.append(f"not compared with {imported.framework}, as asked")
     assert len(distinct_weights) <= 1, "the weights depend on the ABI"
     for weights in distinct_weights.values():
-        job.weights_stem.with_name(weights.name).write_bytes(weights.content)
+        with job.weights_stem.with_name(weights.name).open("wb") as stream:
+            weights.write(stream)
     return Summary([Tensor(*each) for each in imported.inputs], outputs, agreement, notes)
 
 

@@ -33,7 +33,10 @@ def _type_of(node: Node) -> relax.TensorType:
 
 
 def _relax_constant(node: Constant) -> Expr:
-    return relax.const(np.asarray(node.array, order="C"), node.dtype)
+    constant = relax.const(np.asarray(node.array, order="C"), node.dtype)
+    # From here on they share their memory, so that the weights are held once.
+    node.array = np.from_dlpack(constant.value)
+    return constant
 
 
 class Program:

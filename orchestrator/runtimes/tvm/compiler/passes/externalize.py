@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
+import numpy as np
 import tvm
 import tvm_ffi
 from tvm import relax, tirx
@@ -27,10 +28,17 @@ _CACHE_LINE = 64
 
 @dataclass(frozen=True)
 class Weights:
-    name: str
-    """Of the file. It goes beside the library, or in the folder above for several ABIs."""
-    content: bytes
+    reference: WeightsReference
     tensors: Sequence[tvm.runtime.Tensor]
+
+    @property
+    def name(self) -> str:
+        """Of the file. It goes beside the library, or in the folder above for several ABIs."""
+        return self.reference.name
+
+    def write(self, stream: BinaryIO) -> None:
+        stream.write(self.reference.header)
+        stream.writelines(_body(self.tensors))
 
     @contextmanager
     def in_this_process(self) -> Iterator[None]:
@@ -66,11 +74,12 @@ def externalize(module: tvm.IRModule, name: str) -> tuple[tvm.IRModule, Weights 
     if sum(map(_size, tensors)) < SMALLEST_FILE:
         return module, None
 
-    body, table = _lay_out(tensors)
+    digest, size = hashlib.sha256(), HEADER_SIZE
+    for piece in _body(tensors):
+        digest.update(piece)
+        size += len(piece)
     file_name = NOT_IN_NAME.sub("_", name[:200] or "model") + SUFFIX
-    reference = WeightsReference(
-        file_name, hashlib.sha256(body).hexdigest(), HEADER_SIZE + len(body)
-    )
+    reference = WeightsReference(file_name, digest.hexdigest(), size)
     position = {key: index for index, key in enumerate(distinct)}
     result = module.clone()
     for var, function in module.functions.items():
@@ -79,8 +88,8 @@ def externalize(module: tvm.IRModule, name: str) -> tuple[tvm.IRModule, Weights 
         elif used.get(var):
             indices = {constant: position[keys[constant]] for constant in used[var]}
             result[var] = _fetching(function, indices, tensors, reference)
-    result.update(_entry_points(reference, table))
-    return result, Weights(file_name, reference.header + body, tensors)
+    result.update(_entry_points(reference, _table(tensors)))
+    return result, Weights(reference, tensors)
 
 
 def _size(tensor: tvm.runtime.Tensor) -> int:
@@ -100,22 +109,36 @@ def _large_constants(function: relax.Function) -> list[tvm.ir.GenericConst]:
     return found
 
 
+def _bytes(tensor: tvm.runtime.Tensor) -> memoryview:
+    """Not a copy."""
+    return np.from_dlpack(tensor).reshape(-1).view("uint8").data
+
+
+def _padding(tensor: tvm.runtime.Tensor) -> int:
+    return -_size(tensor) % _CACHE_LINE
+
+
 def _key(tensor: tvm.runtime.Tensor) -> tuple[bytes, str, tuple[int, ...]]:
-    return hashlib.sha256(tensor.numpy().tobytes()).digest(), str(tensor.dtype), tuple(tensor.shape)
+    return hashlib.sha256(_bytes(tensor)).digest(), str(tensor.dtype), tuple(tensor.shape)
 
 
-def _lay_out(tensors: Sequence[tvm.runtime.Tensor]) -> tuple[bytearray, list[int]]:
-    """All that follows the header; and each tensor's offset, type code, bits, rank and shape."""
-    body, table = bytearray(), []
+def _table(tensors: Sequence[tvm.runtime.Tensor]) -> list[int]:
+    """Each tensor's offset, type code, bits, rank and shape."""
+    offset, table = HEADER_SIZE, []
     for tensor in tensors:
         dtype = tensor.dtype
-        table += [HEADER_SIZE + len(body), int(dtype.type_code), dtype.bits, len(tensor.shape)]
-        table += tensor.shape
-        body += tensor.numpy().tobytes()
-        body += bytes(-len(body) % _CACHE_LINE)
+        table += [offset, int(dtype.type_code), dtype.bits, len(tensor.shape), *tensor.shape]
+        offset += _size(tensor) + _padding(tensor)
+    return table
+
+
+def _body(tensors: Sequence[tvm.runtime.Tensor]) -> Iterator[bytes | memoryview]:
+    """All that follows the header."""
+    for tensor in tensors:
+        yield _bytes(tensor)
+        yield bytes(_padding(tensor))
     # The runtime takes the table from the library. This copy makes the hash cover the shapes.
-    body += b"".join(number.to_bytes(8, "little") for number in table)
-    return body, table
+    yield b"".join(number.to_bytes(8, "little") for number in _table(tensors))
 
 
 def _without_alignment(kernel: tirx.PrimFunc) -> tirx.PrimFunc:

@@ -19,7 +19,8 @@ from orchestrator.runtimes.tvm.compiler.frontends.imported import (
     unsupported,
     with_shapes,
 )
-from orchestrator.runtimes.tvm.compiler.frontends.onnx.graph import GraphConverter
+from orchestrator.runtimes.tvm.compiler.frontends.onnx.external_data import array_of
+from orchestrator.runtimes.tvm.compiler.frontends.onnx.graph import GraphConverter, Scope
 from orchestrator.runtimes.tvm.compiler.frontends.onnx.values import as_tensor
 from orchestrator.runtimes.tvm.compiler.ir.graph import Node
 from orchestrator.runtimes.tvm.compiler.ops.site import DTYPES, Site
@@ -67,21 +68,33 @@ def _reference(path: Path, inputs: Sequence[Input]) -> Callable[[Arrays], Arrays
     return lambda arrays: list(session().run(None, dict(zip(names, arrays, strict=True))))
 
 
-def load(path: Path, shapes: Shapes) -> Imported:
+def apart(model: onnx.ModelProto, path: Path) -> tuple[onnx.ModelProto, Scope]:
+    """A copy without its weights, and those. Protobuf frees memory only with a whole message."""
+    weights = {tensor.name: array_of(tensor, path) for tensor in model.graph.initializer}
+    rest = onnx.ModelProto(ir_version=model.ir_version, opset_import=model.opset_import)
+    rest.functions.extend(model.functions)
+    for part in ("input", "node", "output"):
+        getattr(rest.graph, part).extend(getattr(model.graph, part))
+    return rest, weights
+
+
+def _parsed(path: Path) -> onnx.ModelProto:
     try:
-        model = onnx.load(path, format="protobuf", load_external_data=False)
+        return onnx.load(path, format="protobuf", load_external_data=False)
     except DecodeError as error:
         raise FormatError(f"{path} is not an ONNX model", fix="export the model again") from error
-    return convert(model, path, shapes)
 
 
-def convert(model: onnx.ModelProto, path: Path, shapes: Shapes) -> Imported:
+def load(path: Path, shapes: Shapes) -> Imported:
+    return convert(*apart(_parsed(path), path), path, shapes)
+
+
+def convert(model: onnx.ModelProto, weights: Scope, path: Path, shapes: Shapes) -> Imported:
     source = model.graph
-    weights = {tensor.name for tensor in source.initializer}
     declared = [_declared(path, each, shapes) for each in source.input if each.name not in weights]
     graph = graph_with(inputs := with_shapes(declared, shapes))
     converter = GraphConverter(graph, model, path)
-    values = converter.convert(source, {node.name: node for node in graph.inputs})
+    values = converter.convert(source, {**weights, **{node.name: node for node in graph.inputs}})
     if converter.failures:
         error = unsupported(path, converter.failures)
         is_open = any(isinstance(size, str) for each in inputs for size in each.shape)
