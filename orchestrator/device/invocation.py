@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from orchestrator.errors import InputError, UsageError
@@ -46,10 +45,6 @@ class Invocation:
         for file in self.inputs:
             if not file.is_file():
                 raise InputError(f"the input {file} is not a file", fix="write it with numpy.save")
-        if self.expected and find_spec("numpy") is None:
-            raise UsageError(
-                "--expect needs NumPy, which is not installed", fix="pip install numpy"
-            )
         for file in self.expected:
             read_array(file)
         if self.expected and self.outputs and len(self.expected) != len(self.outputs):

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from orchestrator import cache
+from orchestrator import __version__, cache
 from orchestrator.android.abi import ABIS, HOST, abi_of_machine
 from orchestrator.android.libraries import DESKTOP
 from orchestrator.android.platform import public_libraries
@@ -19,7 +19,7 @@ from orchestrator.formats.binary import read_file
 from orchestrator.formats.elf import Elf
 from orchestrator.formats.elf_objects import ET_REL
 from orchestrator.formats.views import open_view
-from orchestrator.models.stamp import source_of
+from orchestrator.models.stamp import source_of, without_debug_information
 from orchestrator.runtimes import (
     COMPILER,
     DEFAULT_RUNTIME,
@@ -210,6 +210,14 @@ def shipped_library(model: ModelFile, toolchain: Toolchain) -> Path:
     return cache.ensure(cache.entry_path("results", "model", key), fill) / model.library_name
 
 
+def _without_debug_information(model: ModelFile, library: Path) -> Path:
+    def fill(folder: Path) -> None:
+        (folder / library.name).write_bytes(without_debug_information(library.read_bytes()))
+
+    key = cache.digest(model.sha256, library.name, __version__, "stripped")
+    return cache.ensure(cache.entry_path("results", "model", key), fill) / library.name
+
+
 def shipped_files(
     models: Sequence[ModelFile], toolchain: Toolchain, built: Collection[PurePosixPath]
 ) -> dict[PurePosixPath, Path]:
@@ -222,7 +230,11 @@ def shipped_files(
             raise UsageError(
                 f"{model.path} would replace the built {taken}", fix="rename the model"
             )
-        files |= {library: shipped_library(model, toolchain), **own}
+        files |= {library: (whole := shipped_library(model, toolchain)), **own}
+        # One that was exported by hand ships as it was given.
+        if model.source:
+            files[layout.symbols(toolchain.abi) / library.name] = whole
+            files[library] = _without_debug_information(model, whole)
     return files
 
 

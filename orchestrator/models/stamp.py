@@ -10,6 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from orchestrator.formats.binary import Bytes
+from orchestrator.formats.elf import Elf
+from orchestrator.formats.strip import strip
 
 _START = b"\norchestrate-model 1 sha256="
 _STAMP = re.compile(re.escape(_START) + rb"([0-9a-f]{64})\n")
@@ -21,6 +23,11 @@ def stamp(library: Path, contents: Sequence[str], shapes: Mapping[str, Sequence[
     source = json.dumps([sorted(contents), dict(shapes)], sort_keys=True)
     with library.open("ab") as stream:
         stream.write(_START + hashlib.sha256(source.encode()).hexdigest().encode() + b"\n")
+
+
+def without_debug_information(library: Bytes) -> bytes:
+    """Of a stamped library. Its symbols stay, since they tell the audit what it looks up."""
+    return strip(Elf(library), keeps_symbols=True) + bytes(library[-_SIZE:])
 
 
 def source_of(library: Bytes) -> str | None:

@@ -64,7 +64,7 @@ def symbols_members(release: Release) -> Members:
     for build in release.builds:
         copies = {place.name: place for place in debug_symbols(build)}
         for library in build.libraries:
-            # A model's library ships as it was given, so it has no copy but may hold its symbols.
+            # A hand-exported model ships as it was given: it has no copy, but may hold symbols.
             file = release.dist / copies.get(library.name, library)
             if library.name in copies or ".symtab" in Elf.open(file).section_names:
                 members[f"{build.abi}/{library.name}"] = file

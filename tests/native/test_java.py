@@ -109,6 +109,14 @@ def test_weights_above_the_library(java, net, tmp_path):
     check_net(java, net[0], tmp_path)
 
 
+def test_weights_where_a_host_build_puts_them(java, classes, runtime, net, tmp_path):
+    for file, folder in zip(net, ("lib", "assets"), strict=True):
+        (tmp_path / folder).mkdir()
+        shutil.copy(file, tmp_path / folder)
+    options = ("-cp", classes, f"-Djava.library.path={runtime.library_dir}:{tmp_path}/lib")
+    check_net(java, "wide", tmp_path, options=options, LD_LIBRARY_PATH=str(tmp_path / "lib"))
+
+
 @pytest.mark.parametrize("is_compressed", [False, True])
 def test_weights_among_the_assets(java, classes, net, is_compressed, tmp_path):
     """An APK is its app's class path, and aligns an asset to no more than 4 bytes."""
@@ -124,11 +132,14 @@ def test_weights_among_the_assets(java, classes, net, is_compressed, tmp_path):
     assert not list(temporary.iterdir())
 
 
-def test_weights_that_the_app_names(java, net, tmp_path):
+def test_weights_that_the_app_names(java, runtime, net, tmp_path):
     _, other = weights.export(tmp_path, "host", seed=1, how="tar")
     (short := tmp_path / "short.weights").write_bytes(net[1].read_bytes()[:-1])
     damaged = weights.damaged(net[1], tmp_path / "damaged.weights")
-    assert java("downloads", net[1], other, short, damaged) == ""
+    (alone := tmp_path / "app/lib").mkdir(parents=True)
+    shutil.copy(net[0], alone)
+    folders = f"{runtime.library_dir}:{alone}"
+    assert java("downloads", net[1], other, short, damaged, LD_LIBRARY_PATH=folders) == ""
 
 
 @pytest.mark.parametrize("place", ["beside", "stored", "compressed"])

@@ -1,6 +1,7 @@
 """`orchestrate compile` and `build --model x.onnx`: their files, their cache and their errors."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -12,8 +13,10 @@ import onnx
 import pytest
 
 from orchestrator import api
+from orchestrator.dist import layout
+from orchestrator.models.stamp import source_of
 from orchestrator.runtimes.tvm.compiler.frontends.onnx import importer
-from tests.support import graphs
+from tests.support import graphs, models
 from tests.support.cli import orchestrate, snapshot
 from tests.support.graphs import normal
 
@@ -81,6 +84,22 @@ def test_a_sample_is_read_from_a_file(tmp_path):
     assert "could not be compared" in orchestrate(*command, cwd=tmp_path, exits=2).stderr
     printed = orchestrate(*command, "--sample", "x=real.npy", cwd=tmp_path).stdout
     assert "matches ONNX Runtime on this computer: within 0, in values up to 2e+02" in printed
+
+
+def test_a_build_ships_a_model_without_its_debug_information(dense, abi):
+    models.target_arguments(abi)
+    orchestrate("build", "--abi", abi, "--model", dense, cwd=dense.parent)
+    dist = dense.parent / "dist"
+    shipped, kept = (dist / at(abi) / "libdense.so" for at in (layout.libraries, layout.symbols))
+    said = [
+        subprocess.run(["readelf", "-WSsn", file], capture_output=True, text=True, check=True)
+        for file in (shipped, kept)
+    ]
+    assert [".debug_info" in each.stdout for each in said] == [False, True]
+    assert said[0].stderr == "" and "matmul" in said[0].stdout
+    assert len({re.search(r"Build ID: (\w+)", each.stdout)[1] for each in said}) == 1
+    assert source_of(shipped.read_bytes()) == source_of(kept.read_bytes()) is not None
+    graphs.assert_matches(shipped, abi, dense, [normal(2, 150), normal(2, 1)])
 
 
 def test_open_sizes_give_the_same_bytes_each_time(tmp_path):

@@ -35,17 +35,21 @@ final class WeightsFile implements Closeable {
   /** {@code library} has no folder if the loader found it by name. */
   static WeightsFile find(String name, File library) {
     File folder = library.getParentFile();
-    if (folder != null) {
-      for (File near : new File[] {new File(folder, name), new File(folder, "../" + name)}) {
-        if (near.isFile()) {
-          return whole(near);
-        }
-      }
+    File near = folder == null ? null : near(folder, name);
+    if (near != null) {
+      return whole(near);
     }
     // An app's APKs are its class path, so this needs no Context.
     String asset = "assets/" + name;
     URL url = WeightsFile.class.getClassLoader().getResource(asset);
     if (url == null) {
+      // A desktop JVM has no assets, and takes its libraries from these folders.
+      for (String path : System.getProperty("java.library.path", "").split(File.pathSeparator)) {
+        near = new File(path, library.getName()).isFile() ? near(new File(path), name) : null;
+        if (near != null) {
+          return whole(near);
+        }
+      }
       String places = folder == null ? "" : "beside it, above it or ";
       throw new TvmException("OSError", "the weights of " + library + " are in " + name
           + ", which is not " + places + "among the app's assets");
@@ -70,6 +74,17 @@ final class WeightsFile implements Closeable {
     if (isCopy) {
       file.delete();
     }
+  }
+
+  /** Where `compile` and `build` put it, from a library's folder; or null. */
+  private static File near(File folder, String name) {
+    for (String way : new String[] {"", "../", "../assets/"}) {
+      File file = new File(folder, way + name);
+      if (file.isFile()) {
+        return file;
+      }
+    }
+    return null;
   }
 
   private static WeightsFile inArchive(File archive, String asset) throws IOException {
