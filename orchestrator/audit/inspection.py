@@ -16,6 +16,7 @@ from orchestrator.formats.views import open_view
 from orchestrator.runtimes import COMPILER, RUNTIMES, find_model, is_model_library, read_model
 from orchestrator.runtimes.needs import Need
 from orchestrator.runtimes.protocol import Model
+from orchestrator.runtimes.signature import Signature
 
 SCHEMA_VERSION = 1
 _KINDS = "name one model or one shared library"
@@ -32,6 +33,9 @@ class ModelFacts:
     facts: Mapping[str, str]
     remarks: list[str]
     """What is wrong with it, or was not read."""
+    inputs: list[dict[str, Any]] | None = None
+    outputs: list[dict[str, Any]] | None = None
+    """Each has a name, a shape and a dtype. None unless it is an .onnx or a .tflite."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,9 @@ def _inspect(file: Path) -> Inspection:
         if not is_model_library(elf):
             return Inspection(str(file), _abi(elf), runtimes=_runtimes_in(file, elf))
     model = model or read_model(file.name, read_file(file))
-    return Inspection(str(file), _abi(model.code[0]) if model.code else None, _model_facts(model))
+    with open_view(file) as data:
+        facts = _model_facts(model, model.signature(data))
+    return Inspection(str(file), _abi(model.code[0]) if model.code else None, facts)
 
 
 def _abi(elf: Elf) -> str | None:
@@ -96,7 +102,7 @@ def _by_kind(needs: Iterable[Need], kinds: Iterable[str]) -> dict[str, list[str]
     return {kind: names for kind, names in groups.items() if names}
 
 
-def _model_facts(model: Model) -> ModelFacts:
+def _model_facts(model: Model, signature: Signature | None) -> ModelFacts:
     return ModelFacts(
         model.runtime.name,
         _by_kind(model.needs, model.runtime.kinds),
@@ -104,6 +110,7 @@ def _model_facts(model: Model) -> ModelFacts:
         [file.name for file in model.data_files],
         dict(model.facts),
         [flaw.message for flaw in model.flaws],
+        *([port._asdict() for port in side] for side in signature or ()),
     )
 
 

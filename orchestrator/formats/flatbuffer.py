@@ -46,6 +46,10 @@ class Table:
             raise past_the_end("one of its lists")
         return range(start, stop, item_size)
 
+    def integers(self, field: int) -> list[int]:
+        """A vector of int32."""
+        return [self._buffer.number(at, 4, signed=True) for at in self.extent(field, 4)]
+
     def text(self, field: int) -> str:
         extent = self.extent(field)[:_LONGEST_TEXT]
         return printable_name(self._buffer.data[extent.start : extent.stop])

@@ -9,6 +9,7 @@ from orchestrator.formats.elf import Elf
 from orchestrator.formats.views import View
 from orchestrator.runtimes.needs import Need
 from orchestrator.runtimes.runner import Runner
+from orchestrator.runtimes.signature import Signature
 from orchestrator.runtimes.weights import WeightsFile
 
 if TYPE_CHECKING:
@@ -63,6 +64,10 @@ class Model:
     def sure_needs(self, known: Collection[Need]) -> list[Need]:
         """With the guesses that are `known` to name something."""
         return sorted(self.needs | self.guesses.intersection(known))
+
+    def signature(self, data: View) -> Signature | None:
+        """From its file. Only `inspect` asks, so that no audit pays for it."""
+        return None
 
     def objection_to_building(self) -> Objection | None:
         """What our own build could not do with it. The audit judges any build, so never asks."""

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from orchestrator.errors import FormatError
 from orchestrator.formats.flatbuffer import Table, root_table
 from orchestrator.formats.views import View, past_the_end
+from orchestrator.runtimes.litert.signature import read_signature
 from orchestrator.runtimes.needs import Need
 from orchestrator.runtimes.protocol import Model, Runtime
 from orchestrator.runtimes.releases import releases_of
+from orchestrator.runtimes.signature import Signature
 
 OPERATOR, FLEX, CUSTOM = "operator", "Flex operator", "custom operator"
 CODE = "code"
@@ -20,6 +22,9 @@ _SCHEMA_VERSION, _CUSTOM_CODE = 3, 32
 class TfLiteModel(Model):
     stated_minimum: str | None
     """The converter's word on the oldest TensorFlow Lite for it. The runtime does not read it."""
+
+    def signature(self, data: View) -> Signature:
+        return read_signature(data)
 
 
 def read(runtime: Runtime, data: View) -> Model:

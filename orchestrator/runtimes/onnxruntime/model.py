@@ -9,8 +9,10 @@ from orchestrator.runtimes.needs import Need
 from orchestrator.runtimes.onnxruntime import support
 from orchestrator.runtimes.onnxruntime.onnx_file import Body, OnnxFile
 from orchestrator.runtimes.onnxruntime.ort_file import read_ort_file
+from orchestrator.runtimes.onnxruntime.signature import read_signature
 from orchestrator.runtimes.onnxruntime.support import IR_VERSION, OPSET, ORT_FORMAT, operator_need
 from orchestrator.runtimes.protocol import DataFile, Model, Objection, Runtime, unread
+from orchestrator.runtimes.signature import Signature
 
 _LARGEST_PROTOBUF = 2**31 - 1
 
@@ -18,6 +20,9 @@ _LARGEST_PROTOBUF = 2**31 - 1
 @dataclass(frozen=True, kw_only=True)
 class OnnxModel(Model):
     is_ort_format: bool
+
+    def signature(self, data: View) -> Signature | None:
+        return None if self.is_ort_format else read_signature(data)
 
 
 def read_onnx(runtime: Runtime, data: View) -> Model:

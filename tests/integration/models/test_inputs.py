@@ -159,6 +159,8 @@ def test_inspect_a_model(tmp_path):
             "data_files": ["weights.data"],
             "facts": {"format": "ONNX", "written by": "tests"},
             "remarks": [],
+            "inputs": [{"name": "x", "shape": [1, 4], "dtype": "float32"}],
+            "outputs": [{"name": "y", "shape": [1, 4], "dtype": "float32"}],
         },
         "runtimes": [],
     }

@@ -1,0 +1,16 @@
+"""A model's inputs and outputs, as its file declares them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Port(NamedTuple):
+    name: str
+    shape: Sequence[int | str] | None
+    """A string is a size that is known only at run time. None if not even the rank is given."""
+    dtype: str
+
+
+class Signature(NamedTuple):
+    inputs: Sequence[Port]
+    outputs: Sequence[Port]
