@@ -138,7 +138,7 @@ def test_weights_that_the_app_names(java, runtime, net, tmp_path):
     damaged = weights.damaged(net[1], tmp_path / "damaged.weights")
     (alone := tmp_path / "app/lib").mkdir(parents=True)
     shutil.copy(net[0], alone)
-    folders = f"{runtime.library_dir}:{alone}"
+    folders = f"{runtime.library_dir}:{models.export('argsort', 'host').parent}:{alone}"
     assert java("downloads", net[1], other, short, damaged, LD_LIBRARY_PATH=folders) == ""
 
 

@@ -3,6 +3,7 @@
 import re
 import zlib
 
+import numpy as np
 import pytest
 
 from tests.operators.judge import Judge
@@ -18,9 +19,9 @@ from tests.operators.node_tests import (
 pytestmark = pytest.mark.linux
 
 PARTS, QUICK_PARTS = 48, 3
-MISSING = r"""BitCast Col2Im Compress DFT DeformConv DequantizePacked Det GRU ImageDecoder LSTM Loop
-    MelWeightMatrix NonMaxSuppression NonZero RNN RandomUniformLike ReverseSequence STFT Scan
-    TensorScatter TfIdfVectorizer Unique ai\.onnx\.ml\.\w+ ai\.onnx\.preview\.training\.\w+"""
+MISSING = r"""BitCast Col2Im DeformConv DequantizePacked Det ImageDecoder Loop MelWeightMatrix
+    RandomUniformLike ReverseSequence Scan TensorScatter TfIdfVectorizer Unique ai\.onnx\.ml\.\w+
+    ai\.onnx\.preview\.training\.\w+"""
 REASONS = [
     *(rf"^{name}: " for name in MISSING.split()),
     r"\b(bfloat16|float[468]_\w+|u?int[24]|text|no tensor|not all tensors)\b",
@@ -29,6 +30,8 @@ REASONS = [
     "(training|the reduction mean|the mode max) is not supported",
     "(antialias|keep_aspect_ratio_policy|tf_crop_and_resize) is not supported",
     r"MaxPool \(only 1 of its outputs",
+    "one side is supported only of a real signal",
+    "peepholes are not supported",
     "runtimes disagree on count_include_pad",
 ]
 # Where a test passes as inputs what real models hold as constants.
@@ -48,6 +51,10 @@ def passes(name, test, model, inputs):
     if re.match(UNATTAINABLE, name):
         names = (each.name for each in model.graph.input)
         (expected,) = Judge(model).results([dict(zip(names, inputs, strict=True))])
+    if name.startswith("dft_inverse"):
+        # It expects float32's noise where the answer is 0, so this works in float64.
+        waves = np.fft.ifft(inputs[0].astype(float) @ [1, 1j], axis=1)
+        expected = [np.stack([waves.real, waves.imag], -1).astype("float32")]
     assert_close(test, ours, expected)
     return True
 

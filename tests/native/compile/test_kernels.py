@@ -144,3 +144,26 @@ def test_shapes_that_are_worked_out_from_others(abi, tmp_path):
     numbers = {"zero": [0], "one": [1], "two": [2], "rest": [3, -1], "end": [2**63 - 1]}
     inputs = ([normal(2, s, 12)] for s in (2, 9))
     check(tmp_path, abi, text, *inputs, **numbers, start=0, second=1)
+
+
+def test_recurrent_layers_and_spectra(abi, tmp_path):
+    text = """(float[1, S, 1] sound) => (every, last, gated) {
+        spectra = STFT(sound, hop, window)
+        frames = Reshape(spectra, flat)
+        every, last = LSTM<hidden_size = 19, direction = "bidirectional">(frames, w, r, b)
+        gated = GRU<hidden_size = 9>(frames, gru_w, gru_r)
+    }"""
+    weights = {"hop": 5, "window": normal(16) / 4, "flat": [-1, 1, 18], "b": normal(2, 152)}
+    weights |= {"w": normal(2, 76, 18) / 4, "r": normal(2, 76, 19) / 4}
+    weights |= {"gru_w": normal(1, 27, 18) / 4, "gru_r": normal(1, 27, 9) / 3}
+    check(tmp_path, abi, text, [normal(1, 16, 1)], [normal(1, 203, 1)], **weights)
+
+
+def test_sizes_that_depend_on_values(abi, tmp_path):
+    text = """(float[1, N, 4] boxes, float[1, 2, N] scores) => (kept, found) {
+        kept = NonMaxSuppression(boxes, scores, most, half, half)
+        is_high = Greater(scores, half)
+        found = NonZero(is_high)
+    }"""
+    inputs = ([normal(1, 50, 4), normal(1, 2, 50) + shift] for shift in (0, -9))
+    check(tmp_path, abi, text, *inputs, most=[20], half=np.float32([0.5]))

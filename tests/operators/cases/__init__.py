@@ -3,5 +3,7 @@
 from tests.operators.cases.arithmetic import ALONG_AXES, ELEMENTS
 from tests.operators.cases.layers import LAYERS, QUANTIZED, WINDOWS
 from tests.operators.cases.moves import INDEXING, MOVES, SEQUENCES
+from tests.operators.cases.signals import FOURIER, RECURRENT, SELECTING
 
 CASES = [*ELEMENTS, *ALONG_AXES, *MOVES, *INDEXING, *LAYERS, *WINDOWS, *QUANTIZED, *SEQUENCES]
+CASES += [*RECURRENT, *FOURIER, *SELECTING]

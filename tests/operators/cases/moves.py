@@ -1,5 +1,7 @@
 """Operators that make tensors, or move elements by rule or by index."""
 
+import numpy as np
+
 from tests.operators.case import MODERATE, Given, case
 from tests.operators.cases.inputs import CUBE, IMAGE, ROWS, f32, indices
 
@@ -16,6 +18,13 @@ MOVES = [
         **{"x": ROWS, "i": 0, "two": 2, "axes": [0]},
         types=("float32",),
     ),
+    case(
+        "s = Shape(x) t = Cast<to=6>(s) n = Slice(t, zero, one) u = Concat<axis=0>(n, rest) "
+        "v = Cast<to=7>(u) column = Reshape(x, v) y = Add(column, z)",
+        **{"x": "A, 4", "z": "5", "zero": [0], "one": [1], "rest": np.int32([4, 1])},
+        types=("float32",),
+    ),
+    case("s = Shape(x) t = Cast<to=6>(s) y = Mul(t, t)", x="A, 3", types=("float32",)),
     case("Shape<start=1,end=-1>(x)", x=CUBE),
     *(
         case(f'DepthToSpace<blocksize=2,mode="{mode}">(x)', x="A, 8, B, C")

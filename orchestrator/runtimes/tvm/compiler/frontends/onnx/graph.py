@@ -18,8 +18,10 @@ from orchestrator.runtimes.tvm.compiler.frontends.onnx import (
     layers,
     moves,
     quantized,
+    recurrent,
     reductions,
     sequences,
+    signals,
 )
 from orchestrator.runtimes.tvm.compiler.frontends.onnx.call import Attributes, Call
 from orchestrator.runtimes.tvm.compiler.frontends.onnx.constants import evaluate
@@ -31,9 +33,16 @@ from orchestrator.runtimes.tvm.compiler.ops.site import Site
 Scope = MutableMapping[str, Value]
 
 OPERATORS = {
-    name: converter
-    for module in (arithmetic, images, indexing, layers, moves, quantized, reductions, sequences)
-    for name, converter in module.OPERATORS.items()
+    **arithmetic.OPERATORS,
+    **images.OPERATORS,
+    **indexing.OPERATORS,
+    **layers.OPERATORS,
+    **moves.OPERATORS,
+    **quantized.OPERATORS,
+    **recurrent.OPERATORS,
+    **reductions.OPERATORS,
+    **sequences.OPERATORS,
+    **signals.OPERATORS,
 }
 _WHILE_COMPILING = {"Constant", "If", "Shape", "Size"}
 _FAILED = object()

@@ -1,11 +1,11 @@
-"""ONNX's operators that take indices from a tensor."""
+"""ONNX's operators that take indices from a tensor, or find them."""
 
 from math import prod
 
 from orchestrator.runtimes.tvm.compiler.frontends.onnx.call import Call, Converter
 from orchestrator.runtimes.tvm.compiler.ir.graph import Node
-from orchestrator.runtimes.tvm.compiler.ops import arithmetic, indexing, moves
-from orchestrator.runtimes.tvm.compiler.ops.site import Combine
+from orchestrator.runtimes.tvm.compiler.ops import arithmetic, indexing, moves, selection
+from orchestrator.runtimes.tvm.compiler.ops.site import Combine, axis_of
 
 # As in ONNX Runtime, the update stays if either is NaN.
 _REDUCTIONS: dict[str, Combine | None] = {
@@ -74,11 +74,28 @@ def _max_unpool(call: Call) -> Node:
     )
 
 
+def _compress(call: Call) -> Node:
+    (x, keeps), axis = call.tensors, call.get("axis")
+    x = moves.reshape(call.site, x, [prod(x.shape)]) if axis is None else x
+    return selection.compress(call.site, x, keeps, axis_of(axis or 0, x.rank))
+
+
+def _non_max_suppression(call: Call) -> Node:
+    site, (most,) = call.site, call.entries(2) or [0]
+    limits = call.optional(3) or site.constant(0, "float32"), call.optional(4)
+    return selection.suppress_overlaps(
+        site, call.tensor(), call.tensor(1), most, *limits, bool(call.get("center_point_box"))
+    )
+
+
 OPERATORS: dict[str, Converter] = {
+    "Compress": _compress,
     "Gather": _gather,
     "GatherElements": _gather_elements,
     "GatherND": _gather_nd,
     "MaxUnpool": _max_unpool,
+    "NonMaxSuppression": _non_max_suppression,
+    "NonZero": lambda call: selection.nonzero(call.site, call.tensor()),
     "OneHot": _one_hot,
     "Scatter": _scatter_elements,
     "ScatterElements": _scatter_elements,

@@ -23,6 +23,7 @@ from orchestrator.runtimes.tvm.compiler.ir.shapes import (
     simplified,
     smaller,
 )
+from orchestrator.runtimes.tvm.compiler.ops.elementwise import cast
 from orchestrator.runtimes.tvm.compiler.ops.site import Site
 
 Value: TypeAlias = Any
@@ -41,6 +42,10 @@ _ARITHMETIC: dict[str, Callable[[Size, Size], Size]] = {
 }
 
 
+class _Int32Sizes(np.ndarray[Any, Any]):
+    """Exports from TensorFlow and Paddle carry sizes as int32."""
+
+
 def is_symbolic(value: Value) -> bool:
     return (
         isinstance(value, np.ndarray)
@@ -54,7 +59,9 @@ def is_constant(value: Value) -> bool:
 
 
 def dtype_of_value(value: Value) -> str:
-    return "int64" if is_symbolic(value) else str(value.dtype)
+    if is_symbolic(value):
+        return "int32" if isinstance(value, _Int32Sizes) else "int64"
+    return str(value.dtype)
 
 
 def of_sizes(sizes: Sequence[Size], shape: Sequence[int] | None = None) -> NDArray[Any]:
@@ -70,11 +77,9 @@ def as_tensor(site: Site, value: Value) -> Node:
         return value
     if not isinstance(value, np.ndarray):
         raise ValueError("an input is missing, or is no tensor")
-    return (
-        site.listed(value.ravel().tolist(), value.shape)
-        if is_symbolic(value)
-        else site.constant(value)
-    )
+    if not is_symbolic(value):
+        return site.constant(value)
+    return cast(site, site.listed(value.ravel().tolist(), value.shape), dtype_of_value(value))
 
 
 def _moved(
@@ -100,6 +105,23 @@ def on_sizes(
     node: onnx.NodeProto, inputs: Sequence[Value], run: Callable[..., Sequence[Value]]
 ) -> Value:
     """Its output, if that is made of sizes; else None. `run` gives its outputs for other inputs."""
+    sizes = _as_int64(node, inputs, run)
+    if sizes is None or node.op_type in ("Equal", "Shape", "Size"):
+        return sizes
+    if node.op_type == "Cast":
+        is_narrow = any(a.name == "to" and a.i == onnx.TensorProto.INT32 for a in node.attribute)
+    else:
+        is_narrow = dtype_of_value(inputs[1 if node.op_type == "Where" else 0]) == "int32"
+    if not is_narrow:
+        return sizes.view(np.ndarray)
+    if any(isinstance(size, int) and not -(2**31) <= size < 2**31 for size in sizes.flat):
+        return None
+    return sizes.view(_Int32Sizes) if is_symbolic(sizes) else sizes.astype("int32")
+
+
+def _as_int64(
+    node: onnx.NodeProto, inputs: Sequence[Value], run: Callable[..., Sequence[Value]]
+) -> Value:
     kind, attributes = node.op_type, {each.name: each.i for each in node.attribute}
     if kind == "Shape":
         return of_sizes(inputs[0].shape[attributes.get("start") : attributes.get("end")])
@@ -111,7 +133,8 @@ def on_sizes(
     if kind in _MOVES:
         return _moved(node, inputs, run)
     if kind == "Cast":
-        return inputs[0] if attributes["to"] == onnx.TensorProto.INT64 else None
+        is_whole = attributes["to"] in (onnx.TensorProto.INT32, onnx.TensorProto.INT64)
+        return inputs[0] if is_whole else None
     if kind == "ReduceProd" and inputs[0].ndim == 1 and not attributes.get("noop_with_empty_axes"):
         return of_sizes([prod(inputs[0].tolist())], [1] * attributes.get("keepdims", 1))
     if kind not in (*_ARITHMETIC, "Neg", "Equal", "Where"):
