@@ -66,6 +66,12 @@ def test_whole_numbers_must_be_equal(compared):
         compared("(int64[N] x) => (y) { y = Add(x, big) }", lambda y: y + 1, big=2**60)
 
 
+def test_quantised_weights_alone_are_compared_in_float32(compared):
+    text = "(float[N, 8] x) => (y) { w = DequantizeLinear(q, step, zero) y = MatMul(x, w) }"
+    weights = {"q": (normal(8, 4) * 30).astype("int8"), "step": np.float32(0.1), "zero": np.int8(0)}
+    assert compared(text, opset=17, **weights)[0].largest_difference < 1e-4
+
+
 def test_a_model_on_raw_audio_is_compared(compared):
     text = "(float[1, 1, T] x) => (y) { y = Conv<strides = [160]>(x, window) }"
     assert compared(text, window=normal(2, 1, 512))[0].runs == 3

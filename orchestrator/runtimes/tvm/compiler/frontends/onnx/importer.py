@@ -60,6 +60,8 @@ def _session(path: Path) -> Any:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Without this, its sums of 8-bit products saturate on some processors.
     options.add_session_config_entry("session.x64quantprecision", "1")
+    # Without this, it rounds to 8 bits the floats that it multiplies with quantised weights.
+    options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", "1")
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
