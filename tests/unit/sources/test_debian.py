@@ -148,7 +148,7 @@ def test_pin_wants_an_archives_name(file):
     [
         ('debian = "libdemo"', "file is required"),
         (f'debian = "other"\nfile = "{FILE}"', "starts with other_"),
-        (f'url = "file:///a"\nsha1 = "{SHA1}"', "sha1 goes only with debian"),
+        ('url = "file:///a"\nsha1 = "' + "0" * 40 + '"', "sha1 goes only with debian"),
         ("url = []", "at least one address"),
     ],
 )
