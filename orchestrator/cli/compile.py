@@ -9,7 +9,7 @@ import typer
 from orchestrator import api
 from orchestrator.cli import arguments as shared
 from orchestrator.cli.display import progress_display
-from orchestrator.cli.output import show, show_json, size_text
+from orchestrator.cli.output import show, show_json, size_text, tensor_text
 from orchestrator.errors import UsageError
 
 
@@ -80,8 +80,8 @@ def compile(
     summary = compiled.summary
     show(f"{model.name} for {', '.join(compiled.libraries)}")
     for side, tensors in (("input", summary.inputs), ("output", summary.outputs)):
-        for name, shape, dtype in tensors:
-            show(f"  {side} {name}: {dtype}[{', '.join(map(str, shape))}]")
+        for tensor in tensors:
+            show(f"  {side} {tensor_text(*tensor)}")
     for line in summary.remarks:
         show(f"  {line}")
     for file in filter(None, (*compiled.libraries.values(), compiled.weights)):

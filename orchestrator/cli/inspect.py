@@ -9,7 +9,7 @@ import typer
 
 from orchestrator import api
 from orchestrator.cli.arguments import JsonOption
-from orchestrator.cli.output import show, show_json
+from orchestrator.cli.output import show, show_json, tensor_text
 
 _WIDTH = 100
 
@@ -35,7 +35,7 @@ def _lines(found: "api.Inspection") -> Iterator[str]:
         yield f"{found.path}{abi}: a model for {model.runtime}"
         yield from (_row(label, text) for label, text in model.facts.items())
         for side, ports in (("input", model.inputs), ("output", model.outputs)):
-            yield from (_row(side, _port(**port)) for port in ports or ())
+            yield from (_row(side, tensor_text(**port)) for port in ports or ())
         if model.lowest_version:
             yield _row("works with", f"{model.runtime} {model.lowest_version} or later")
         if model.data_files:
@@ -47,10 +47,6 @@ def _lines(found: "api.Inspection") -> Iterator[str]:
     for each in found.runtimes:
         yield f"{found.path}{abi}: {each.runtime} {each.version or '(it states no version)'}"
         yield from _names("supplies", each.supplies)
-
-
-def _port(name: str, shape: list[int | str] | None, dtype: str) -> str:
-    return f"{name}: {dtype}" + ("" if shape is None else f"[{', '.join(map(str, shape))}]")
 
 
 def _names(verb: str, by_kind: Mapping[str, list[str]]) -> Iterator[str]:

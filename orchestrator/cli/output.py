@@ -1,6 +1,7 @@
 """Results on standard output, with users' text kept inert."""
 
 import json
+from collections.abc import Sequence
 
 from orchestrator.system.printable import printable
 
@@ -11,6 +12,10 @@ def show(text: str = "") -> None:
 
 def show_json(document: object) -> None:
     print(json.dumps(document, indent=2))
+
+
+def tensor_text(name: str, shape: Sequence[int | str] | None, dtype: str) -> str:
+    return f"{name}: {dtype}" + ("" if shape is None else f"[{', '.join(map(str, shape))}]")
 
 
 def size_text(size: int) -> str:

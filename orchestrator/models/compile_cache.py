@@ -16,7 +16,8 @@ from orchestrator.models.native import library_name_for, portable_name
 from orchestrator.models.opening import open_model
 from orchestrator.models.stamp import stamp
 from orchestrator.runtimes import COMPILER
-from orchestrator.runtimes.compiling import Agreement, Job, Sample, Summary, Tensor
+from orchestrator.runtimes.compiling import Agreement, Job, Sample, Summary
+from orchestrator.runtimes.signature import Tensor
 from orchestrator.system.files import read_table, write_json
 from orchestrator.system.process import usable_cores
 from orchestrator.system.progress import Progress

@@ -25,9 +25,10 @@ def _is_ours(file: Path) -> bool:
 def _outdated(compiled: CompiledModel, out: Path) -> Iterator[Path]:
     """The libraries of the same name, for other ABIs, that came from another model."""
     fresh = next(iter(compiled.libraries.values()))
+    source = source_of(fresh.read_bytes())
     for abi in (abi for abi in (*ABIS, HOST) if abi not in compiled.libraries):
         other = out / abi / fresh.name
-        if other.is_file() and source_of(other.read_bytes()) != source_of(fresh.read_bytes()):
+        if other.is_file() and source_of(other.read_bytes()) != source:
             yield other
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from orchestrator.runtimes.signature import Tensor
 from orchestrator.system.progress import Progress
 
 if TYPE_CHECKING:
@@ -31,13 +32,6 @@ class Job(NamedTuple):
     """Each file to write, with the toolchain that links it."""
     weights_stem: Path
     """The file for the weights, without a suffix."""
-
-
-class Tensor(NamedTuple):
-    name: str
-    shape: Sequence[int | str]
-    """A string is a size that is known only at run time."""
-    dtype: str
 
 
 class Agreement(NamedTuple):

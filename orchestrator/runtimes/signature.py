@@ -1,10 +1,10 @@
-"""A model's inputs and outputs, as its file declares them."""
+"""A model's inputs and outputs."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Port(NamedTuple):
+class Tensor(NamedTuple):
     name: str
     shape: Sequence[int | str] | None
     """A string is a size that is known only at run time. None if not even the rank is given."""
@@ -12,5 +12,5 @@ class Port(NamedTuple):
 
 
 class Signature(NamedTuple):
-    inputs: Sequence[Port]
-    outputs: Sequence[Port]
+    inputs: Sequence[Tensor]
+    outputs: Sequence[Tensor]

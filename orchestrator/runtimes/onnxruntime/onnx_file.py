@@ -46,7 +46,7 @@ class OnnxFile:
             if isinstance(value, int):
                 self.ir_version = value if number == 1 else self.ir_version
             elif number in (2, 3):
-                self.producer.append(_text(self._data, value))
+                self.producer.append(text_at(self._data, value))
             elif number == 7:
                 graphs.append(value)
             elif number == 8:
@@ -62,7 +62,7 @@ class OnnxFile:
         domain, version = found.get(1, range(0)), found.get(2, 0)
         if isinstance(domain, int) or not isinstance(version, int):
             raise FormatError("corrupt: an opset is not a domain and a number")
-        body.opsets[_text(self._data, domain) or DEFAULT_DOMAIN] = version
+        body.opsets[text_at(self._data, domain) or DEFAULT_DOMAIN] = version
 
     def _function(self, span: range) -> None:
         body, names, graphs = Body(), {}, []
@@ -74,7 +74,7 @@ class OnnxFile:
             elif number == 9:
                 self._opset(value, body)
             elif number in (1, 10, 13):
-                names[number] = _text(self._data, value)
+                names[number] = text_at(self._data, value)
         self._graphs(graphs, body)
         call = Call(names.get(10) or DEFAULT_DOMAIN, names.get(1, ""), names.get(13, ""))
         self.functions[call] = body
@@ -104,7 +104,7 @@ class OnnxFile:
             if number == 1:
                 body.used.add(_name(data, value))
             elif number in (4, 7, 8):
-                names[number] = _text(data, value)
+                names[number] = text_at(data, value)
             elif number == 5:
                 for kind, held in fields(data, value):
                     # A list of numbers or strings may have millions of fields, and holds no more.
@@ -130,7 +130,7 @@ class OnnxFile:
                 name = _name(self._data, value)
             elif number == 13:
                 pair = {n: v for n, v in fields(self._data, value) if isinstance(v, range)}
-                key, text = (_text(self._data, pair.get(n, range(0))) for n in (1, 2))
+                key, text = (text_at(self._data, pair.get(n, range(0))) for n in (1, 2))
                 entries[key] = text
         if is_external:
             numbers = (entries.get(key, "") for key in ("offset", "length"))
@@ -142,5 +142,5 @@ def _name(data: View, span: range) -> bytes:
     return data[span.start : min(span.stop, span.start + _LONGEST_NAME)]
 
 
-def _text(data: View, span: range) -> str:
+def text_at(data: View, span: range) -> str:
     return printable_name(_name(data, span))

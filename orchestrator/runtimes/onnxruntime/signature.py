@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from orchestrator.formats.protobuf import fields
-from orchestrator.formats.views import View, printable_name
-from orchestrator.runtimes.signature import Port, Signature
+from orchestrator.formats.views import View
+from orchestrator.runtimes.onnxruntime.onnx_file import text_at
+from orchestrator.runtimes.signature import Signature, Tensor
 
 _TYPES = """? float32 uint8 int8 uint16 int16 int32 int64 string bool float16 float64 uint32 uint64
     complex64 complex128 bfloat16 float8e4m3fn float8e4m3fnuz float8e5m2 float8e5m2fnuz uint4 int4
     float4e2m1 float8e8m0 uint2 int2"""
 _CONTAINERS = {4: "sequence", 5: "map", 8: "sparse tensor", 9: "optional"}
-_LONGEST_NAME = 1024
 
 
 def _spans(data: View, span: range, field: int) -> Iterator[range]:
@@ -22,8 +22,7 @@ def _span(data: View, span: range, field: int) -> range:
 
 
 def _text(data: View, span: range, field: int) -> str:
-    own = _span(data, span, field)[:_LONGEST_NAME]
-    return printable_name(data[own.start : own.stop])
+    return text_at(data, _span(data, span, field))
 
 
 def _number(data: View, span: range, field: int) -> int | None:
@@ -36,15 +35,15 @@ def _size(data: View, span: range) -> int | str:
     return size if size is not None and size < 2**63 else _text(data, span, 2) or "?"
 
 
-def _port(data: View, span: range) -> Port:
+def _port(data: View, span: range) -> Tensor:
     name, kind = _text(data, span, 1), _span(data, span, 2)
     for field, _ in fields(data, kind):
         if field in _CONTAINERS:
-            return Port(name, None, _CONTAINERS[field])
+            return Tensor(name, None, _CONTAINERS[field])
     tensor = _span(data, kind, 1)
     code, shape = _number(data, tensor, 1) or 0, next(_spans(data, tensor, 2), None)
     sizes = None if shape is None else [_size(data, each) for each in _spans(data, shape, 1)]
-    return Port(name, sizes, dict(enumerate(_TYPES.split())).get(code, f"type {code}"))
+    return Tensor(name, sizes, dict(enumerate(_TYPES.split())).get(code, f"type {code}"))
 
 
 def read_signature(data: View) -> Signature:

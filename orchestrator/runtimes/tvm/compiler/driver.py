@@ -10,7 +10,8 @@ from tvm import relax
 
 from orchestrator.android.abi import HOST
 from orchestrator.errors import CompileError, OrchestrateError
-from orchestrator.runtimes.compiling import Job, Summary, Tensor
+from orchestrator.runtimes.compiling import Job, Summary
+from orchestrator.runtimes.signature import Tensor
 from orchestrator.runtimes.tvm.compiler.codegen.emit import Program
 from orchestrator.runtimes.tvm.compiler.codegen.llvm_pipeline import build
 from orchestrator.runtimes.tvm.compiler.codegen.targets import machine_for

@@ -100,6 +100,11 @@ def converted(x: Scalar, dtype: str) -> Scalar:
     return x.cast("float32").cast(dtype) if dtype == "float16" else x.cast(dtype)
 
 
+def as_float(site: Site, x: Node) -> Node:
+    """float16 as float32, and whole numbers as float64."""
+    return widened(site, x) if "float" in x.dtype else cast(site, x, "float64")
+
+
 def cast(site: Site, x: Node, dtype: str) -> Node:
     if dtype not in DTYPES:
         raise ValueError(f"{dtype.replace('object', 'text')} is not supported")

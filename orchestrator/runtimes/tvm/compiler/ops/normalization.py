@@ -6,7 +6,13 @@ from typing import NamedTuple
 from orchestrator.runtimes.tvm.compiler.ir.graph import Node
 from orchestrator.runtimes.tvm.compiler.ir.scalars import Scalar, call, where
 from orchestrator.runtimes.tvm.compiler.ops import arithmetic, moves
-from orchestrator.runtimes.tvm.compiler.ops.elementwise import cast, each, rounded, widened
+from orchestrator.runtimes.tvm.compiler.ops.elementwise import (
+    as_float,
+    cast,
+    each,
+    rounded,
+    widened,
+)
 from orchestrator.runtimes.tvm.compiler.ops.reductions import Axes, fold_axes, mean, total
 from orchestrator.runtimes.tvm.compiler.ops.site import Site
 
@@ -36,7 +42,7 @@ def log_softmax(site: Site, x: Node, axes: Axes) -> Node:
 
 
 def log_sum_exp(site: Site, x: Node, axes: Axes) -> Node:
-    wide = widened(site, x) if "float" in x.dtype else cast(site, x, "float64")
+    wide = as_float(site, x)
     top = each(site, lambda a: where(abs(a) < inf, a, 0), _largest(site, wide, axes))
     rest = _log_of_sum(site, each(site, Scalar.__sub__, wide, top), axes)
     result = each(site, arithmetic.add, top, rest)

@@ -12,7 +12,13 @@ from orchestrator.runtimes.tvm.compiler.ir.graph import Given, Node
 from orchestrator.runtimes.tvm.compiler.ir.scalars import Scalar, call, literal, where
 from orchestrator.runtimes.tvm.compiler.ir.shapes import Size, flatten, index, larger
 from orchestrator.runtimes.tvm.compiler.ops import arithmetic
-from orchestrator.runtimes.tvm.compiler.ops.elementwise import cast, each, rounded, widened
+from orchestrator.runtimes.tvm.compiler.ops.elementwise import (
+    as_float,
+    cast,
+    each,
+    rounded,
+    widened,
+)
 from orchestrator.runtimes.tvm.compiler.ops.guards import add_routine
 from orchestrator.runtimes.tvm.compiler.ops.site import At, Combine, Site, replaced
 from orchestrator.runtimes.tvm.compiler.passes.fold import constant_value
@@ -62,7 +68,7 @@ def product(site: Site, x: Node, axes: Axes) -> Node:
 
 
 def mean(site: Site, x: Node, axes: Axes, of_nothing_is_zero: bool = False) -> Node:
-    wide = widened(site, x) if "float" in x.dtype else cast(site, x, "float64")
+    wide = as_float(site, x)
     terms = count(site, x, axes, wide.dtype, at_least=int(of_nothing_is_zero))
     result = each(site, Scalar.__truediv__, total(site, wide, axes), terms)
     return rounded(site, result, x) if "float" in x.dtype else cast(site, result, x.dtype)
@@ -94,7 +100,7 @@ def variance(site: Site, x: Node, axes: Axes, correction: Node) -> Node:
 
 
 def norm(site: Site, x: Node, axes: Axes, order: float) -> Node:
-    wide = widened(site, x) if "float" in x.dtype else cast(site, x, "float64")
+    wide = as_float(site, x)
     if abs(order) == inf:
         result = extreme(site, each(site, abs, wide), axes, order > 0, NaN.ALWAYS)
     else:

@@ -9,7 +9,7 @@ from orchestrator.runtimes.tvm.compiler.ir import scalars
 from orchestrator.runtimes.tvm.compiler.ir.graph import Node
 from orchestrator.runtimes.tvm.compiler.ir.scalars import where
 from orchestrator.runtimes.tvm.compiler.ops import moves, normalization, reductions, sorting
-from orchestrator.runtimes.tvm.compiler.ops.elementwise import cast, each, widened
+from orchestrator.runtimes.tvm.compiler.ops.elementwise import as_float, cast, each, widened
 from orchestrator.runtimes.tvm.compiler.ops.reductions import Axes, NaN
 from orchestrator.runtimes.tvm.compiler.ops.site import Site, axis_of
 
@@ -42,7 +42,7 @@ def _over_space(function: Callable[..., Node], *attributes: str) -> Converter:
 
 
 def _log_of_sum(site: Site, x: Node, axes: Axes) -> Node:
-    wide = widened(site, x) if "float" in x.dtype else cast(site, x, "float64")
+    wide = as_float(site, x)
     return cast(
         site, each(site, partial(scalars.call, "log"), reductions.total(site, wide, axes)), x.dtype
     )
