@@ -228,6 +228,8 @@ class NativeRuntime(Runtime, Protocol):
     export_advice: str
     archive_suffixes: tuple[str, ...]
     weights_suffix: str
+    cpu_query: str
+    """The function through which a model asks it what the processor has."""
 
     def examine_weights(self, data: View) -> WeightsFile: ...
 

@@ -10,9 +10,9 @@ from orchestrator.audit.rules.families import STANDARD_SYMBOL
 from orchestrator.audit.wording import listing
 from orchestrator.formats import elf_constants as c
 from orchestrator.formats.instructions import ATOMICS, Arm64Code, uses_avx_unasked
+from orchestrator.runtimes import DEFAULT_RUNTIME
 
-# The last is how a compiled model asks its runtime.
-_ASKS = re.compile(r"getauxval|cpuinfo_\w+|android_getCpu\w+|orchestrate_call_level")
+_ASKS = re.compile(rf"getauxval|cpuinfo_\w+|android_getCpu\w+|{DEFAULT_RUNTIME.cpu_query}")
 _ASKING_PATHS = (b"/proc/cpuinfo", b"/proc/self/auxv")
 # Kernels chosen at run time hold a few inline atomics; with -march, nearly all are inline.
 _FEWEST_ATOMICS, _TIMES_THE_GUARDED = 8, 3

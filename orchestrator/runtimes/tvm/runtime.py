@@ -106,6 +106,7 @@ class Tvm:
     export_advice = "export it with TVM's export_library, for an llvm target, as .so or .tar"
     archive_suffixes: tuple[str, ...] = (".tar", ".tar.gz", ".tgz")
     weights_suffix = weights_file.SUFFIX
+    cpu_query = "orchestrate_call_level"
 
     def read_model(self, name: str, data: View) -> Model | None:
         # Machine code is read whole, so its callers map the file.

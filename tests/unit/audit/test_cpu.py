@@ -13,6 +13,7 @@ from tests.support.libraries import Lib, link
 ARCH = ".arch armv8.6-a+fp16\n.text\n"
 ATOMIC = "ldaddal w1, w2, [sp]\n"
 HELPER = "helper: adrp x16, .\nldrb w16, [x16]\ncbz w16, 1f\n" + ATOMIC + "ret\n1: ldaxr w0, [x1]\n"
+AVX = "vaddps %ymm0, %ymm1, %ymm2\nvzeroupper\nret\n"
 ASKING = {"imports": "getauxval", "needs": ("libc.so",)}
 FLAGGED = ["warning cpu-baseline libk.so"]
 
@@ -87,5 +88,12 @@ def test_a_table_among_the_code_is_not_code(tmp_path):
 
 @pytest.mark.parametrize(("check", "expected"), [("", FLAGGED), ("xgetbv\n", [])])
 def test_avx(tmp_path, check, expected):
-    lib = Lib("libk.so", assembly=f".text\n{check}vaddps %ymm0, %ymm1, %ymm2\nvzeroupper\nret\n")
+    lib = Lib("libk.so", assembly=f".text\n{check}{AVX}")
     assert brief(audit_libraries(tmp_path, lib, abi="x86_64")) == expected
+
+
+def test_a_compiled_model_asks_through_its_runtime(tmp_path):
+    runtime = Lib("libruntime.so", "orchestrate_call_level")
+    asking = {"imports": "orchestrate_call_level", "needs": ("libruntime.so",)}
+    model = Lib("libk.so", assembly=f".text\n{AVX}", **asking)
+    assert audit_libraries(tmp_path, model, runtime, abi="x86_64") == []
