@@ -22,7 +22,7 @@ def cut_llama(abi, **flags):
 
 def llama_of_each_memory(abi):
     """With Java, and an encoder too, so that one more build serves all such tests."""
-    kept = {**FOR_TINY, "ARCHITECTURES": "bert,gemma3,lfm2,llama,mamba"}
+    kept = {**FOR_TINY, "ARCHITECTURES": "bert,cohere2,lfm2,llama,mamba"}
     return built(abi, "llama-cpp", **kept, USE_JAVA=abi == "host")
 
 

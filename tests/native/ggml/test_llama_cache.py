@@ -7,8 +7,6 @@ from tests.support import ggml, llama_reference
 from tests.support.generated import memory_models
 
 TOLERANCE = 1e-4
-# Gemma's GELU is a table of half floats, where a last bit may pick the next entry.
-TOLERANCES = {"sliding window": 1e-3}
 KINDS = [
     pytest.param(kind, marks=() if kind == "attention" else pytest.mark.full)
     for kind in memory_models.KINDS
@@ -64,8 +62,7 @@ def check(programs, abi, kind, tmp_path):
 
     def run(talk):
         kept, logits, fresh = kept_and_fresh(programs, model, talk, build=build)
-        tolerance = TOLERANCES.get(kind, TOLERANCE)
-        np.testing.assert_allclose(logits, fresh, atol=tolerance, rtol=0, equal_nan=False)
+        np.testing.assert_allclose(logits, fresh, atol=TOLERANCE, rtol=0, equal_nan=False)
         return kept
 
     run.follow = lambda lines: follow(programs, model, lines, build=build)[2]
@@ -73,10 +70,10 @@ def check(programs, abi, kind, tmp_path):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_these_models_would_show_a_stale_token(check, kind):
+def test_these_models_would_show_a_stale_token(check):
     lines = [f"prompt 0 {first} 30 31 32 33 34 35 36" for first in (40, 41)]
     one, other = check.follow([lines[0], "clear", lines[1]])
-    assert abs(one - other).max() > 100 * TOLERANCES.get(kind, TOLERANCE)
+    assert abs(one - other).max() > 100 * TOLERANCE
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -37,7 +37,8 @@ _HYBRID = [_CONVOLUTION | _FORWARD | _norms("attn ffn"), _NORMED]
 # The architecture, whether it has a window, and its two layers.
 KINDS = {
     "attention": ("llama", False, [_PLAIN] * 2),
-    "sliding window": ("gemma3", True, [_NORMED | _norms("post_attention post_ffw")] * 2),
+    # Not Gemma: its GELU is a table of half floats, whose steps would hide small errors.
+    "sliding window": ("cohere2", True, [_ATTENTION | _FORWARD | _norms("attn")] * 2),
     "recurrent": ("mamba", False, [_STATE_SPACE | _norms("attn")] * 2),
     "hybrid": ("lfm2", False, _HYBRID),
     "hybrid with a window": ("lfm2", True, _HYBRID),
@@ -54,6 +55,8 @@ def write(path, kind):
     writer.add_head_count(0 if kind == "recurrent" else 1)
     writer.add_head_count_kv([int("attn_k.weight" in layer) for layer in layers])
     writer.add_layer_norm_rms_eps(1e-5)
+    writer.add_layer_norm_eps(1e-5)
+    writer.add_logit_scale(1.0)
     writer.add_shortconv_l_cache(3)
     writer.add_ssm_conv_kernel(4)
     writer.add_ssm_inner_size(2 * WIDTH)
