@@ -22,10 +22,7 @@ namespace {
 
 constexpr int kUnset = -233;
 
-int Steps(const Window& axis) {
-  const int reach = axis.dilation * (axis.kernel - 1) + 1;
-  return (axis.size + axis.before + axis.after - reach) / axis.stride + 1;
-}
+int Steps(const Window& axis) { return axis.room() / axis.stride + 1; }
 
 bool Is(const Shape& x, int c, int h, int w) {
   return x.rank == 3 && x.c == c && x.h == h && x.w == w;

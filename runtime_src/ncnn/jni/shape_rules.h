@@ -34,6 +34,9 @@ struct Verdict {
 // One axis that a kernel slides along.
 struct Window {
   int size, kernel, dilation, stride, before, after;
+
+  // How far the kernel can move within the padded input. Negative if it does not fit.
+  int room() const { return size + before + after - (dilation * (kernel - 1) + 1); }
 };
 
 template <typename Layer>
@@ -64,10 +67,8 @@ inline void Slides(const std::vector<Window>& windows, bool pads_last_step, Verd
   for (const Window& axis : windows) {
     // Negative padding means as much as it takes.
     if (axis.before < 0) return;
-    const int reach = axis.dilation * (axis.kernel - 1) + 1;
     const int slack = pads_last_step ? axis.stride - 1 : 0;
-    verdict->Need(axis.size + axis.before + axis.after + slack >= reach,
-                  "an input that is as large as its kernel");
+    verdict->Need(axis.room() + slack >= 0, "an input that is as large as its kernel");
   }
 }
 
