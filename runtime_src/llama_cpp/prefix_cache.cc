@@ -21,7 +21,8 @@ PrefixCache::PrefixCache(llama_context* context)
 
 void PrefixCache::KeepStartOf(std::span<const llama_token> prompt) {
   const auto start = prompt.first(prompt.size() - 1);
-  const size_t shared = std::ranges::mismatch(tokens_, start).in1 - tokens_.begin();
+  const auto changed = std::mismatch(tokens_.begin(), tokens_.end(), start.begin(), start.end());
+  const size_t shared = changed.first - tokens_.begin();
   if (shared < size()) Shorten(shared);
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 
 #define JSON_NO_IO
+// Its conversion of paths does not compile as C++20 with NDK r23's library.
+#define JSON_HAS_FILESYSTEM 0
 #include "nlohmann/json.hpp"
 
 namespace llama_cpp {

@@ -34,7 +34,7 @@ Tokens Tokenize(const llama_vocab* vocabulary, const std::string& text, bool is_
 Tokens TokenizeRest(const llama_vocab* vocabulary, const std::string& text, bool is_markup) {
   const Tokens lead = Tokenize(vocabulary, "\n", false);
   const Tokens all = Tokenize(vocabulary, "\n" + text, is_markup);
-  const auto [unmatched, rest] = std::ranges::mismatch(lead, all);
+  const auto [unmatched, rest] = std::mismatch(lead.begin(), lead.end(), all.begin(), all.end());
   return unmatched == lead.end() ? Tokens(rest, all.end()) : Tokenize(vocabulary, text, is_markup);
 }
 

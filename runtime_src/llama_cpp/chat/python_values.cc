@@ -137,11 +137,11 @@ value Replace(const func_args& call) {
 value HasEnd(const func_args& call) {
   const std::string text = TextOf(call.get_pos(0)).str();
   const value asked = call.get_pos(1);
-  return mk_val<value_bool>(std::ranges::any_of(
-      is_val<value_array>(asked) ? asked->as_array() : Values{asked}, [&](const value& one) {
-        const std::string end = TextOf(one).str();
-        return call.func_name == "startswith" ? text.starts_with(end) : text.ends_with(end);
-      }));
+  const Values ends = is_val<value_array>(asked) ? asked->as_array() : Values{asked};
+  return mk_val<value_bool>(std::any_of(ends.begin(), ends.end(), [&](const value& one) {
+    const std::string end = TextOf(one).str();
+    return call.func_name == "startswith" ? text.starts_with(end) : text.ends_with(end);
+  }));
 }
 
 value Indent(const func_args& call) {
@@ -203,7 +203,7 @@ value Unique(const func_args& call) {
   Values kept;
   for (const value& item : items->val_arr) {
     const auto is_same = [&](const value& other) { return *key(other) == *key(item); };
-    if (std::ranges::none_of(kept, is_same)) kept.push_back(item);
+    if (std::none_of(kept.begin(), kept.end(), is_same)) kept.push_back(item);
   }
   return List(kept);
 }
@@ -257,8 +257,10 @@ constexpr Entry kFilters[] = {
 
 template <size_t kCount>
 func_hptr* Find(const Entry (&table)[kCount], std::string_view name) {
-  const Entry* found = std::ranges::find(table, name, &Entry::name);
-  return found == std::end(table) ? nullptr : found->function;
+  for (const Entry& entry : table) {
+    if (entry.name == name) return entry.function;
+  }
+  return nullptr;
 }
 
 value Divide(const std::string& sign, const value& left, const value& right) {
@@ -283,8 +285,9 @@ value Operate(const std::string& sign, const value& left, const value& right) {
   }
   if ((sign == "in" || sign == "not in") &&
       (is_val<value_array>(right) || is_val<value_object>(right))) {
-    const bool is_in = std::ranges::any_of(Items(right)->val_arr,
-                                           [&](const value& item) { return *item == *left; });
+    const auto items = Items(right);
+    const bool is_in = std::any_of(items->val_arr.begin(), items->val_arr.end(),
+                                   [&](const value& item) { return *item == *left; });
     return mk_val<value_bool>(is_in == (sign == "in"));
   }
   if ((sign[0] == '<' || sign[0] == '>') && is_val<value_string>(left) &&

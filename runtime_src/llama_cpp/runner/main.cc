@@ -73,7 +73,7 @@ Tokens Generate(Session& session, const Options& options, bool prints) {
     is_cut_short = !tokens.empty() && !session.Append(tokens.back());
     if (is_cut_short) break;
     const std::span<const float> logits = session.Result();
-    const llama_token token = std::ranges::max_element(logits) - logits.begin();
+    const llama_token token = std::max_element(logits.begin(), logits.end()) - logits.begin();
     tokens.push_back(token);
     if (is_text && session.IsEnd(token)) break;
     if (!prints) continue;

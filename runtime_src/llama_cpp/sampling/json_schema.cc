@@ -29,6 +29,11 @@ array ::= "[" space (value (comma value)* space)? "]"
 object ::= "{" space (member (comma member)* space)? "}"
 )";
 
+template <typename Words>
+bool Holds(const Words& words, std::string_view word) {
+  return std::find(std::begin(words), std::end(words), word) != std::end(words);
+}
+
 constexpr std::string_view kAnnotations[] = {"$comment",    "$defs",      "$schema",     "default",
                                              "definitions", "deprecated", "description", "examples",
                                              "readOnly",    "title",      "writeOnly"};
@@ -108,7 +113,7 @@ class Node {
   void RefuseWhatIsLeft() const {
     for (auto at = json_.begin(); at != json_.end(); ++at) {
       const std::string& key = at.key();
-      if (taken_.contains(key) || key.starts_with("x-") || std::ranges::count(kAnnotations, key)) {
+      if (taken_.contains(key) || key.starts_with("x-") || Holds(kAnnotations, key)) {
         continue;
       }
       Refuse(key + " cannot be enforced here" + (key == "oneOf" ? "; write anyOf" : ""));
@@ -208,7 +213,8 @@ class Converter {
     std::vector<std::string> names;
     for (const Json& name : given->is_array() ? *given : Json::array({*given})) {
       names.push_back(name.is_string() ? name.get<std::string>() : "");
-      if (!std::ranges::count(kTypes, names.back(), &Type::name)) {
+      const auto is_named = [&](const Type& type) { return type.name == names.back(); };
+      if (std::none_of(std::begin(kTypes), std::end(kTypes), is_named)) {
         node.Refuse("there is no type " + JsonText(name));
       }
     }
@@ -219,8 +225,8 @@ class Converter {
                                const std::vector<std::string>& types) {
     std::vector<std::string> choices;
     for (const Json& value : values) {
-      if (types.empty() || std::ranges::count(types, value.type_name()) ||
-          (value.is_number_integer() && std::ranges::count(types, "integer"))) {
+      if (types.empty() || Holds(types, value.type_name()) ||
+          (value.is_number_integer() && Holds(types, "integer"))) {
         choices.push_back(Quoted(JsonText(value)));
       }
     }

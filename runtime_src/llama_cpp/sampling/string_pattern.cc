@@ -17,7 +17,7 @@ using Characters = std::vector<std::pair<char32_t, char32_t>>;
 constexpr char32_t kLast = 0x10FFFF;
 
 Characters AllBut(Characters ranges) {
-  std::ranges::sort(ranges);
+  std::sort(ranges.begin(), ranges.end());
   Characters rest;
   char32_t next = 0;
   for (const auto& [first, last] : ranges) {
@@ -180,7 +180,7 @@ class Parser {
                                                         {'\r', R"("\\r")"},
                                                         {'\t', R"("\\t")"}};
     for (const auto& escape : escapes) {
-      if (std::ranges::any_of(ranges, [&](const auto& range) {
+      if (std::any_of(ranges.begin(), ranges.end(), [&](const auto& range) {
             return range.first <= escape.first && escape.first <= range.second;
           })) {
         (choices += choices.empty() ? "" : " | ") += escape.second;
