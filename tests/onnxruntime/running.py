@@ -30,8 +30,8 @@ def each(option, values):
     return [word for value in values for word in (option, value)]
 
 
-def build(folder, abi, models, *flags):
-    words = ["--abi", abi, *each("--model", models), *each("-D", flags)]
+def build(folder, abi, models, *flags, arguments=()):
+    words = ["--abi", abi, *each("--model", models), *each("-D", flags), *arguments]
     orchestrate("build", "onnxruntime", *words, cwd=folder)
     return folder / "dist"
 

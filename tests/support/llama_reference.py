@@ -61,3 +61,8 @@ def states(path, tokens, rounded=np.asarray):
         gate, up = (times(norm(x, block + "ffn_norm"), block + n) for n in ("ffn_gate", "ffn_up"))
         x = x + times(gate / (1 + np.exp(-gate)) * up, block + "ffn_down")
     return norm(x, "output_norm").astype(np.float32)
+
+
+def error(result, reference):
+    """As a share of the logits' spread. Rounding activations to 8 bits causes it."""
+    return np.sqrt(np.mean((result - reference) ** 2)) / reference.std()

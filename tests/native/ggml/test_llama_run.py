@@ -7,14 +7,10 @@ import pytest
 
 from tests.support import ggml, llama_reference
 from tests.support.generated import language_models
+from tests.support.llama_reference import error
 
 # <|im_start|>user\nWhat is the capital of France?<|im_end|>\n<|im_start|>assistant\n
 QUESTION = [1, 4093, 198, 1780, 314, 260, 3575, 282, 4649, 47, 2, 198, 1, 520, 9531, 198]
-
-
-def error(result, reference):
-    """As a share of the logits' spread. Rounding activations to 8 bits causes it."""
-    return np.sqrt(np.mean((result - reference) ** 2)) / reference.std()
 
 
 def test_each_cpu_takes_its_own_kernels_and_is_right(abi, tiny, ids):

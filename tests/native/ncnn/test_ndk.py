@@ -10,4 +10,5 @@ from tests.support.ndk import real_ndk
 @pytest.mark.full
 def test_it_runs_on_threads(android_abi, tiny):
     expect = each("--expect", oracle.expected_files(tiny))
-    assert "2 threads" in run(tiny, android_abi, "--ndk", real_ndk(), "--threads", 2, *expect)
+    with_ndk = ["--ndk", real_ndk(), "-DUSE_JAVA=ON"]
+    assert "2 threads" in run(tiny, android_abi, *with_ndk, "--threads", 2, *expect)
