@@ -25,8 +25,10 @@ def test_it_builds_and_passes_the_gate(android_abi, with_ndk, tmp_path):
     process = orchestrate("build", "--abi", android_abi, *with_ndk, "--json", cwd=tmp_path)
     output = json.loads(process.stdout)
     assert output["builds"][0]["toolchain"]["kind"] == "ndk"
-    old = ["old-ndk"] * (int(output["builds"][0]["toolchain"]["version"].split(".")[0]) < 27)
-    assert [finding["code"] for finding in output["findings"]] == ["unsafe-feature", *old]
+    is_old = int(output["builds"][0]["toolchain"]["version"].split(".")[0]) < 27
+    # One note each for the library and the runner. Only 64-bit devices have 16 KB pages.
+    notes = ["old-ndk"] * 2 if is_old and "64" in android_abi else []
+    assert [finding["code"] for finding in output["findings"]] == ["unsafe-feature", *notes]
 
 
 @pytest.mark.parametrize("name", models.MODULES)
