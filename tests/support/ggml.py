@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tests.support import llama_reference
 from tests.support.cli import orchestrate
 from tests.support.models import target_arguments
 from tests.support.runtime import built
@@ -45,3 +46,11 @@ def logits(model, abi, ids, *arguments):
     words = ["--input", ids, "--output", output, "--tokens", 2, "--threads", 1, *arguments]
     process = run(model, abi, *words)
     return np.load(output), process.stdout + process.stderr
+
+
+def assert_right_on_each_cpu(model, abi, ids, *arguments):
+    reference = llama_reference.logits(model, np.load(ids))
+    for cpu, kernels in each_cpu(abi):
+        result, said = logits(model, abi, ids, *cpu, *arguments)
+        assert f"kernels: {kernels}" in said
+        assert llama_reference.error(result, reference) < 0.03

@@ -14,11 +14,7 @@ QUESTION = [1, 4093, 198, 1780, 314, 260, 3575, 282, 4649, 47, 2, 198, 1, 520, 9
 
 
 def test_each_cpu_takes_its_own_kernels_and_is_right(abi, tiny, ids):
-    reference = llama_reference.logits(tiny, np.load(ids))
-    for cpu, kernels in ggml.each_cpu(abi):
-        result, said = ggml.logits(tiny, abi, ids, *cpu)
-        assert f"kernels: {kernels}" in said
-        assert error(result, reference) < 0.03
+    ggml.assert_right_on_each_cpu(tiny, abi, ids)
 
 
 def test_threads_change_nothing(abi, tiny, ids):

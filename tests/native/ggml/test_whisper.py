@@ -16,6 +16,7 @@ from tests.support.generated.speech_models import (
     SPEECH,
     VOICE_DETECTOR,
     WORDS,
+    plain_words,
     sample,
     whisper_tiny,
 )
@@ -25,20 +26,16 @@ CUT = {"TENSOR_TYPES": "q8_0"}
 ON_THE_CUT = ["--recipe", "whisper-cpp", *ggml.defines(CUT)]
 
 
-def words(text):
-    return " ".join(re.findall("[a-z]+", text.lower()))
-
-
 def test_it_transcribes():
     process = ggml.run(whisper_tiny(), "host", "--input", sample(SPEECH))
-    assert WORDS in words(process.stdout)
+    assert WORDS in plain_words(process.stdout)
     assert re.search(r"11\.0 s of sound: [\d.]+ ms", process.stderr)
 
 
 @pytest.mark.full
 def test_it_transcribes_on_android(android_abi):
     process = ggml.run(whisper_tiny(), android_abi, "--input", sample(SPEECH))
-    assert WORDS in words(process.stdout)
+    assert WORDS in plain_words(process.stdout)
 
 
 def speech_in(sound, abi="host", *arguments):

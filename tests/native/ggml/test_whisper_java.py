@@ -17,6 +17,7 @@ from tests.support.generated.speech_models import (
     SPEECH,
     VOICE_DETECTOR,
     WORDS,
+    plain_words,
     sample,
     whisper_tiny,
 )
@@ -65,7 +66,7 @@ def twice(speech, pause):
 
 
 def words(lines):
-    return " ".join(re.findall("[a-z]+", " ".join(s.partition(":")[2] for s in lines).lower()))
+    return plain_words(" ".join(s.partition(":")[2] for s in lines))
 
 
 def times(text):

@@ -73,7 +73,7 @@ def test_the_assistant_streams_an_answer_that_fits_its_schema(assistant):
     schema, heard, streamed, answer = (
         "".join(each[1:] for each in said if each[0] == kind) for kind in "SHPA"
     )
-    assert speech_models.WORDS in " ".join(re.findall("[a-z]+", heard.lower()))
+    assert speech_models.WORDS in speech_models.plain_words(heard)
     assert streamed == answer
     jsonschema.validate(json.loads(answer), json.loads(schema))
 

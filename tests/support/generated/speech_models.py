@@ -70,3 +70,8 @@ def whisper_tiny(kind="Q8_0", frames=1500):
         path.write_bytes(header + b"".join(_tensor(*pair, kind) for pair in weights.items()))
 
     return pretrained.converted(f"ggml-tiny-{kind.lower()}-{frames}.bin", __file__, convert)
+
+
+def plain_words(text):
+    """Without case and punctuation, as WORDS is."""
+    return " ".join(re.findall("[a-z]+", text.lower()))
